@@ -2,6 +2,7 @@
 
 pub mod fault;
 
+pub mod plural;
 pub mod strict_toml;
 pub mod text_file;
 

@@ -9,7 +9,7 @@ use crate::{
     book::Book,
     content::files::Files,
     fault::Result,
-    render::figure::phrases::counted,
+    plural::counted,
     text_file,
     web::site::{Site, build},
 };
@@ -31,7 +31,7 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
     let summary = match built.findings.faults.is_empty() {
         true => format!(
             "{}, {} written; open {}",
-            counted(built.files, "file", "files"),
+            counted(built.files, "file"),
             built.written,
             out.join("index.html").display()
         ),

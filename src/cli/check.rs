@@ -6,10 +6,8 @@ use super::{Context, Outcome, context::Clock, output, progress};
 use crate::{
     book::{self, Book, check::Findings},
     fault::Result,
-    render::{
-        figure::phrases::counted,
-        text::{Line, Tone},
-    },
+    plural::{counted, tally},
+    render::text::{Line, Tone},
     store::Access,
 };
 
@@ -34,25 +32,21 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
     let decks = book.shelf.parse(&book.course.files);
     let findings = progress::during("Checking the course", || book::check::course(&book, &decks));
     let counts = [
-        (book.chapters.len(), "chapter", "chapters"),
-        (findings.experiments, "experiment", "experiments"),
-        (findings.quotes, "quote", "quotes"),
-        (decks.notes().map(|(_, note)| note.numbers().len()).sum(), "card", "cards"),
-        (book.exercises.len(), "exercise", "exercises"),
+        (book.chapters.len(), "chapter"),
+        (findings.experiments, "experiment"),
+        (findings.quotes, "quote"),
+        (decks.notes().map(|(_, note)| note.numbers().len()).sum(), "card"),
+        (book.exercises.len(), "exercise"),
     ];
     let mut facts: Map<_, _> =
-        counts.iter().map(|&(count, _, name)| (name.to_owned(), json!(count))).collect();
-    let present = counts.iter().filter(|(count, ..)| *count > 0);
-    let mut summary = present
-        .map(|&(count, one, several)| counted(count, one, several))
-        .collect::<Vec<_>>()
-        .join(", ");
+        counts.iter().map(|&(count, noun)| (format!("{noun}s"), json!(count))).collect();
+    let mut summary = tally(&counts).join(", ");
     if summary.is_empty() {
         summary += "the course has no chapters and no cards yet";
     }
     if let Some(stamped) = stamped {
         facts.insert("stamped".to_owned(), json!(stamped));
-        summary += &format!("; {} stamped", counted(stamped, "id", "ids"));
+        summary += &format!("; {} stamped", counted(stamped, "id"));
     }
     report(context, &findings, facts, &summary)
 }
@@ -75,7 +69,7 @@ pub fn report(
     } else {
         let verdict = match passed {
             true => Line::new("ok", Tone::Good),
-            false => Line::new(counted(findings.faults.len(), "fault", "faults"), Tone::Bad),
+            false => Line::new(counted(findings.faults.len(), "fault"), Tone::Bad),
         };
         output::line(verdict.with(format!(": {summary}"), Tone::Plain))?;
     }

@@ -11,8 +11,8 @@ use crate::{
     content::{chapter, numbered},
     fault::Result,
     flash::time::Time,
+    plural::counted,
     render::{
-        figure::phrases::counted,
         study,
         text::{Line, Tone},
     },
@@ -126,13 +126,10 @@ fn lines(home: &Home, now: Time) -> Vec<Line> {
     }
     let Exercises { total, passed, drills_due, .. } = home.exercises;
     if total > 0 {
-        lines.push(Line::plain(format!(
-            "{passed} of {} passed.",
-            counted(total, "exercise", "exercises")
-        )));
+        lines.push(Line::plain(format!("{passed} of {} passed.", counted(total, "exercise"))));
     }
     if drills_due > 0 {
-        lines.push(Line::plain(format!("{} due.", counted(drills_due, "drill", "drills"))));
+        lines.push(Line::plain(format!("{} due.", counted(drills_due, "drill"))));
     }
     if home.cards + total + drills_due > 0 {
         lines.push(Line::default());

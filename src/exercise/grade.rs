@@ -129,9 +129,3 @@ pub fn partial_towards(goal: f64, start: f64, figure: f64) -> f64 {
         (FOR_LEGAL * start / figure).max(0.01)
     }
 }
-
-/// "1 cycle", "2 cycles".
-pub fn counted(count: impl TryInto<usize>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(usize::MAX);
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::grade::{Slip, counted};
+use super::grade::Slip;
 use crate::{
     content::files::Files,
     experiment::{
@@ -11,6 +11,7 @@ use crate::{
     },
     fault::{Fault, Result},
     lab::{block::Isa, graph::Edge},
+    plural::counted,
 };
 
 pub struct Posed {

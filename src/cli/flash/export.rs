@@ -12,10 +12,8 @@ use crate::{
     },
     content::numbered::Selection,
     fault::{Fault, Result},
-    render::{
-        figure::phrases::counted,
-        text::{Line, Tone},
-    },
+    plural::counted,
+    render::text::{Line, Tone},
     store::Access,
     study::decks::Shelf,
     text_file,
@@ -116,10 +114,10 @@ fn default_name(course_id: &str, selection: &Selection, kind: Kind) -> String {
 }
 
 fn summary(export: &Export, path: &Path, media_folder: Option<&Path>) -> Vec<Line> {
-    let mut what = counted(export.cards, "card", "cards");
+    let mut what = counted(export.cards, "card");
     let mut advice = "In Anki, choose File > Import.".to_owned();
     if export.reviews > 0 {
-        what += &format!(" and {}", counted(export.reviews, "review", "reviews"));
+        what += &format!(" and {}", counted(export.reviews, "review"));
         advice += " Tick \"Import any learning progress\" to bring the reviews.";
     }
     if let Some(folder) = media_folder.filter(|_| !export.media.is_empty()) {

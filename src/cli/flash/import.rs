@@ -9,10 +9,8 @@ use crate::{
         output, progress,
     },
     fault::Result,
-    render::{
-        figure::phrases::counted,
-        text::{Line, Tone},
-    },
+    plural::{counted, counted_as},
+    render::text::{Line, Tone},
     store::Access,
 };
 
@@ -40,16 +38,17 @@ fn summary(report: &Report) -> Vec<Line> {
     let mut lines: Vec<_> = report.remarks.iter().map(remark).collect();
     let mut sentence = format!(
         "Added {}, {} and {}.",
-        counted(report.cards, "card", "cards"),
-        counted(report.reviews, "review", "reviews"),
-        counted(report.media, "media file", "media files"),
+        counted(report.cards, "card"),
+        counted(report.reviews, "review"),
+        counted(report.media, "media file"),
     );
     if report.known > 0 {
-        sentence += &format!(" {} here already.", counted(report.known, "note was", "notes were"));
+        sentence +=
+            &format!(" {} here already.", counted_as(report.known, "note was", "notes were"));
     }
     let left_out = report.remarks.iter().filter(|remark| remark.left_out).count();
     if left_out > 0 {
-        sentence += &format!(" {} left out.", counted(left_out, "was", "were"));
+        sentence += &format!(" {} left out.", counted_as(left_out, "was", "were"));
     }
     lines.push(Line::plain(sentence));
     lines.extend(report.files.iter().map(|file| Line::plain("  ").with(file, Tone::Strong)));

@@ -10,8 +10,8 @@ use crate::{
     },
     fault::Result,
     flash::time::Time,
+    plural::counted,
     render::{
-        figure::phrases::counted,
         study,
         text::{Line, Tone},
     },
@@ -59,7 +59,7 @@ fn rows(cards: &[CardView], now: Time) -> Vec<Line> {
                 .with(opening(&card.front, room), Tone::Plain)
         }));
     }
-    lines.push(Line::plain(counted(cards.len(), "card", "cards")));
+    lines.push(Line::plain(counted(cards.len(), "card")));
     lines
 }
 

@@ -23,7 +23,7 @@ use crate::{
         program::Program,
     },
     fault::{Fault, Result},
-    render::figure::phrases::counted,
+    plural::counted_as,
     text_file,
 };
 
@@ -125,7 +125,7 @@ impl Args {
         }
         let loose = Student::loose_files(&self.dir);
         if let Some(first) = loose.first().filter(|_| self.student.is_none()) {
-            let count = counted(loose.len(), "file is", "files are");
+            let count = counted_as(loose.len(), "file is", "files are");
             let message =
                 format!("{count} in no student's folder and not graded, such as `{first}`");
             let help = "unpack each student's work into a folder of its own";

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     exercise::{
-        grade::{Grade, Remark, Slip, counted, partial},
+        grade::{Grade, Remark, Slip, partial},
         posed::Posed,
         typed::{self, Finder},
     },
@@ -19,6 +19,7 @@ use crate::{
         check::Checker, graph::MOST_WITHOUT_JUNCTIONS, order::require_permutation,
         problem::order_by_start, timing,
     },
+    plural::counted,
 };
 
 const HOW: &str = "Give the cycle, from 0, in which each instruction starts: `cycle 2: 4 5`, \

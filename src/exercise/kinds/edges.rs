@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{Given, Table, Task};
 use crate::{
     exercise::{
-        grade::{Grade, Remark, counted},
+        grade::{Grade, Remark},
         posed::Posed,
         typed,
     },
@@ -16,6 +16,7 @@ use crate::{
         alias,
         graph::{Alias, Edge, Graph, MOST_WITHOUT_JUNCTIONS, Rule},
     },
+    plural::counted,
 };
 
 const HOW: &str = "Write one edge a line, with every rule that makes it: `2 -> 5 raw`.";

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     exercise::{
-        grade::{Grade, Remark, counted, partial},
+        grade::{Grade, Remark, partial},
         posed::{Posed, last_schedule},
         typed::{self, Finder},
     },
@@ -19,6 +19,7 @@ use crate::{
         graph::{Graph, positions},
         order::require_permutation,
     },
+    plural::counted,
 };
 
 #[derive(Default, Deserialize)]

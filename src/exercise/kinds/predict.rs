@@ -9,12 +9,13 @@ use serde_json::Value;
 use super::{Given, Table, Task, own_builds, section};
 use crate::{
     exercise::{
-        grade::{Grade, Mark, Remark, counted},
+        grade::{Grade, Mark, Remark},
         posed::{Posed, fenced},
         typed,
     },
     experiment::{Experiment, Figures, Report, Request, Setting, agrees, schedule},
     fault::{Fault, Result, excerpt},
+    plural::counted,
     strict_toml,
 };
 

@@ -7,13 +7,14 @@ use serde::Deserialize;
 use super::Given;
 use crate::{
     exercise::{
-        grade::{Grade, Remark, counted, partial_towards},
+        grade::{Grade, Remark, partial_towards},
         once,
         posed::Posed,
     },
     experiment::schedule::report::Schedule,
     fault::Result,
     lab::timing,
+    plural::counted,
 };
 
 #[derive(Clone, Copy, Deserialize)]

@@ -11,7 +11,10 @@ use smallvec::smallvec;
 pub use spell::{spell, spell_block};
 
 use super::block::{Block, Class, Input, Instruction, Isa, MOST_INSTRUCTIONS, Op, Operand, Reg};
-use crate::fault::{Fault, Result, excerpt};
+use crate::{
+    fault::{Fault, Result, excerpt},
+    plural::counted,
+};
 
 /// The most names that all the exits of a kernel keep live, counted once an exit.
 const MOST_LIVE_AT_EXITS: usize = 4_000_000;
@@ -114,7 +117,7 @@ impl<'a> Reader<'a> {
         if instruction.operands.len() != wanted {
             let found = instruction.operands.len();
             return Err(Fault::new(
-                format!("`{opcode}` takes {wanted} operand(s), and this has {found}"),
+                format!("`{opcode}` takes {}, and this has {found}", counted(wanted, "operand")),
                 format!("write it as `v2 = {opcode} {example}`"),
             ));
         }

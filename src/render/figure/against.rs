@@ -2,11 +2,12 @@
 
 use super::{
     Cell, Figure, Part, Section, Table,
-    phrases::{counted, list, sentence},
+    phrases::{list, sentence},
 };
 use crate::{
     experiment::schedule::Against,
     lab::isa::compare::{Change, Comparison, Kind, Site},
+    plural::{counted, counted_as},
     render::text::Tone,
 };
 
@@ -21,11 +22,11 @@ pub fn figure(report: &Against) -> Figure {
         Cell::new(report.against.as_deref().unwrap_or("the second"), Tone::Strong),
         Cell::plain(format!(
             ": {} reordered, {} removed, {} moved out of a loop, {} added; {} needed",
-            counted(counts.reordered, "pair of accesses", "pairs of accesses"),
+            counted_as(counts.reordered, "pair of accesses", "pairs of accesses"),
             counts.removed,
             counts.left_loop,
             counts.added,
-            counted(report.facts, "alias fact", "alias facts"),
+            counted(report.facts, "alias fact"),
         )),
     ]);
     let (same, changed): (Vec<_>, Vec<_>) =
@@ -64,7 +65,7 @@ fn section(function: &Comparison) -> Section {
         ));
     }
     let [old, new] = function.accesses;
-    let title = format!("{}: {}, then {new}", name(function), counted(old, "access", "accesses"));
+    let title = format!("{}: {}, then {new}", name(function), counted(old, "access"));
     Section::new(None, title, parts)
 }
 

@@ -2,13 +2,14 @@
 
 use super::{
     Cell, Figure, Part, Plot, Section, Table,
-    phrases::{counted, list, sentence},
+    phrases::{list, sentence},
 };
 use crate::{
     experiment::{
         View,
         allocation::{Change, Ranking, Report},
     },
+    plural::counted,
     render::text::Tone,
 };
 
@@ -65,7 +66,7 @@ fn changes(report: &Report) -> Vec<Part> {
     };
     let start = ["0", "-", &inequality(&report.before), "-"].map(Cell::plain).to_vec();
     let rows = [start].into_iter().chain((1..).zip(&report.after).map(row));
-    let times = counted(report.swaps, "time", "times");
+    let times = counted(report.swaps, "time");
     let verdict = match (report.swaps, report.restored) {
         (0, _) => "The order never changes.".to_owned(),
         (_, true) => format!("The order changes {times}, and ends as it began."),

@@ -6,12 +6,13 @@ use clap::ValueEnum;
 
 use super::{
     Cell, Figure, Part, Section, Table,
-    phrases::{counted, list, sentence},
+    phrases::{list, sentence},
     schedule::{self, findings, verdict_tone},
 };
 use crate::{
     experiment::schedule::{MOST_VIEWED, Placed, Totals},
     lab::check::Verdict,
+    plural::counted,
     render::text::Tone,
 };
 
@@ -56,11 +57,11 @@ fn heading(report: &Totals) -> Vec<Part> {
         ]),
         Part::Text(vec![
             Cell::plain(format!(
-                "{} instructions in {} blocks of {}, {} ",
-                report.instructions,
-                report.blocks.len(),
-                counted(functions, "function", "functions"),
-                counted(report.edges, "edge", "edges"),
+                "{} in {} of {}, {} ",
+                counted(report.instructions, "instruction"),
+                counted(report.blocks.len(), "block"),
+                counted(functions, "function"),
+                counted(report.edges, "edge"),
             )),
             Cell::new(format!("({rules})"), Tone::Faint),
         ]),

@@ -2,7 +2,7 @@
 
 use super::{
     Arrow, Cell, Figure, Graph, Part, Section, Table,
-    phrases::{counted, list, optional, pairs, sentence},
+    phrases::{list, optional, pairs, sentence},
 };
 use crate::{
     experiment::{
@@ -13,6 +13,7 @@ use crate::{
         EdgeKind,
         layout::{Condition, Lemma},
     },
+    plural::counted,
     render::text::Tone,
 };
 
@@ -60,9 +61,8 @@ fn lemma_name(lemma: Lemma) -> String {
 }
 
 fn summary(report: &Report) -> Vec<Part> {
-    let mut size =
-        vec![counted(report.nodes, "node", "nodes"), counted(report.edges, "edge", "edges")];
-    size.push(counted(report.loops, "loop", "loops"));
+    let mut size = vec![counted(report.nodes, "node"), counted(report.edges, "edge")];
+    size.push(counted(report.loops, "loop"));
     size.extend((report.loop_depth > 1).then(|| format!("nested {} deep", report.loop_depth)));
     size.extend((!report.reducible).then(|| "irreducible".to_owned()));
     let mut rows = vec![("graph", Cell::plain(list(size)))];
@@ -78,7 +78,7 @@ fn summary(report: &Report) -> Vec<Part> {
         rows.push(("fall-throughs", Cell::plain(falls)));
     }
     let proof = if report.failed.is_empty() {
-        let steps = counted(report.step_count, "step", "steps");
+        let steps = counted(report.step_count, "step");
         Cell::new(format!("every lemma held, over {steps}"), Tone::Good)
     } else {
         let failed = list(report.failed.iter().map(|&lemma| lemma_name(lemma)));

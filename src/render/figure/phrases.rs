@@ -14,10 +14,6 @@ pub fn optional(value: Option<impl ToString>) -> Cell {
     value.map_or(Cell::new("-", Tone::Faint), Cell::plain)
 }
 
-pub fn counted(count: usize, one: &str, several: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { several })
-}
-
 pub fn sentence(text: impl ToString, tone: Tone) -> Part {
     Part::Text(vec![Cell::new(text, tone)])
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Arrow, Cell, Figure, Graph, Part, Section, Table,
-    phrases::{counted, list, pairs, sentence},
+    phrases::{list, pairs, sentence},
 };
 use crate::{
     experiment::{
@@ -10,6 +10,7 @@ use crate::{
         pipeline::{MOST_STEPS, Report, Shape, StageReport, Step},
     },
     lab::pipeline::{Ending, Outcome},
+    plural::counted,
     render::text::Tone,
 };
 
@@ -31,13 +32,13 @@ fn cycle(shape: &Shape) -> String {
 }
 
 fn summary(report: &Report) -> Vec<Part> {
-    let passes = counted(report.passes, "pass", "passes");
-    let edges = counted(report.edges, "enabling edge", "enabling edges");
+    let passes = counted(report.passes, "pass");
+    let edges = counted(report.edges, "enabling edge");
     let shape = match report.shape.depth {
         Some(depth) => format!("no cycle, depth {depth}"),
         None => format!("the cycle {}", cycle(&report.shape)),
     };
-    let rounds = counted(report.rounds, "round", "rounds");
+    let rounds = counted(report.rounds, "round");
     let mut rows = vec![
         ("facts at the start", Cell::plain(list(&report.start))),
         ("facts at the end", Cell::plain(list(&report.left.facts))),
@@ -67,7 +68,7 @@ fn stage(stage: &StageReport) -> Vec<Part> {
         }
         Ending::Limit => {
             let tone = if stage.left.ready.is_empty() { Tone::Plain } else { Tone::Warn };
-            Cell::new(format!("at its limit of {}", counted(rounds, "round", "rounds")), tone)
+            Cell::new(format!("at its limit of {}", counted(rounds, "round")), tone)
         }
     };
     let bound = match stage.shape.depth.zip(stage.shape.bound) {

@@ -2,7 +2,7 @@
 
 use super::{
     Cell, Figure, Part, Plot, Section, Table,
-    phrases::{counted, list, optional, sentence},
+    phrases::{list, optional, sentence},
 };
 use crate::{
     experiment::{
@@ -10,13 +10,14 @@ use crate::{
         survey::{Report, Standing},
     },
     lab::graph::Alias,
+    plural::{counted, counted_as},
     render::text::Tone,
 };
 
 pub fn figure(report: &Report) -> Figure {
     let mut parts = vec![heading(report), optimum(report)];
     if report.forced > 0 {
-        let forced = counted(report.forced, "block has", "blocks have");
+        let forced = counted_as(report.forced, "block has", "blocks have");
         parts.push(sentence(format!("{forced} only one legal order."), Tone::Warn));
     }
     let mut views = Vec::new();
@@ -34,8 +35,8 @@ pub fn figure(report: &Report) -> Figure {
 }
 
 fn heading(report: &Report) -> Part {
-    let blocks = counted(report.blocks, "block", "blocks");
-    let size = counted(report.shape.size as usize, "instruction", "instructions");
+    let blocks = counted(report.blocks, "block");
+    let size = counted(report.shape.size as usize, "instruction");
     let (machine, alias, seed) = (&report.machine, report.alias.name(), report.seed);
     Part::Text(vec![
         Cell::new(format!("{blocks} of {size}"), Tone::Strong),

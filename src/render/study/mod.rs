@@ -5,7 +5,6 @@ mod stats;
 pub use stats::stats;
 
 use super::{
-    figure::phrases::counted,
     markdown::terminal,
     text::{Line, Tone},
 };
@@ -14,6 +13,7 @@ use crate::{
         progress::{Grade, Interval},
         time::Time,
     },
+    plural::{counted, counted_as},
     study::{CardView, Counts, Outlook, Summary},
 };
 
@@ -71,8 +71,7 @@ pub fn summary(summary: &Summary, now: Time) -> Vec<Line> {
         let time = Interval::Seconds(summary.seconds.try_into().unwrap_or(u32::MAX));
         let grades = Grade::ALL.iter().zip(summary.grades).filter(|&(_, count)| count > 0);
         let grades: Vec<_> = grades.map(|(it, count)| format!("{count} {}", it.name())).collect();
-        let done =
-            Line::new(format!("{} in {time}", counted(answers, "answer", "answers")), Tone::Strong);
+        let done = Line::new(format!("{} in {time}", counted(answers, "answer")), Tone::Strong);
         lines.push(done.with(format!(": {}.", grades.join(", ")), Tone::Plain));
     }
     match &summary.outlook {
@@ -87,7 +86,7 @@ pub fn outlook(outlook: &Outlook, now: Time) -> Vec<Line> {
         (0, None) => Line::plain("Nothing is due."),
         (0, Some(due)) => Line::plain(format!("Nothing is due. Next card {}.", when(due, now))),
         (total, _) => {
-            let mut line = Line::plain(format!("{} due: ", counted(total, "card", "cards")));
+            let mut line = Line::plain(format!("{} due: ", counted(total, "card")));
             line.append(counts(outlook.due));
             line
         }
@@ -98,7 +97,7 @@ pub fn outlook(outlook: &Outlook, now: Time) -> Vec<Line> {
         (outlook.buried, "card", "for tomorrow, since one of today's gives the answer away"),
     ];
     for (count, noun, reason) in waiting.into_iter().filter(|&(count, ..)| count > 0) {
-        let left = counted(count, &format!("{noun} remains"), &format!("{noun}s remain"));
+        let left = counted_as(count, &format!("{noun} remains"), &format!("{noun}s remain"));
         lines.push(Line::plain(format!("{left} {reason}.")));
     }
     lines

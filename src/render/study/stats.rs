@@ -5,11 +5,9 @@ use chrono::Datelike;
 use super::place;
 use crate::{
     flash::stats::{DayCount, Stats, TOPIC_DAYS},
+    plural::counted,
     render::{
-        figure::{
-            columns::{self, Align},
-            phrases::counted,
-        },
+        figure::columns::{self, Align},
         text::{Line, Tone},
     },
 };
@@ -43,13 +41,12 @@ fn overview(stats: &Stats) -> [Line; 2] {
     );
     let work = format!(
         " in {}; a streak of {}",
-        counted(stats.minutes as usize, "minute", "minutes"),
-        counted(stats.streak, "day", "days")
+        counted(stats.minutes as usize, "minute"),
+        counted(stats.streak, "day")
     );
     [
-        Line::new(counted(cards.total, "card", "cards"), Tone::Strong).with(states, Tone::Plain),
-        Line::new(counted(stats.reviews, "answer", "answers"), Tone::Strong)
-            .with(work, Tone::Plain),
+        Line::new(counted(cards.total, "card"), Tone::Strong).with(states, Tone::Plain),
+        Line::new(counted(stats.reviews, "answer"), Tone::Strong).with(work, Tone::Plain),
     ]
 }
 

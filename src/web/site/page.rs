@@ -11,7 +11,8 @@ use crate::{
     },
     content::{exercise, files::folder_of},
     fault::Result,
-    render::{figure::phrases::counted, markdown::html::Section},
+    plural::tally,
+    render::markdown::html::Section,
 };
 
 pub const HOME: &str = "index.html";
@@ -44,16 +45,11 @@ pub fn url_of(path: &str) -> String {
 impl Site<'_> {
     pub(super) fn home(&self) -> Result<Page> {
         let entries = &self.outline.entries;
-        let totals = [
-            (self.book.chapters.len(), "chapter", "chapters"),
-            (entries.iter().map(|entry| entry.cards).sum(), "card", "cards"),
-            (entries.iter().map(|entry| entry.exercises.len()).sum(), "exercise", "exercises"),
-        ];
-        let totals: Vec<_> = totals
-            .iter()
-            .filter(|it| it.0 > 0)
-            .map(|&(count, one, several)| counted(count, one, several))
-            .collect();
+        let totals = tally(&[
+            (self.book.chapters.len(), "chapter"),
+            (entries.iter().map(|entry| entry.cards).sum(), "card"),
+            (entries.iter().map(|entry| entry.exercises.len()).sum(), "exercise"),
+        ]);
         let context =
             context! { course => self.course(), root => "", entries => Serde(entries), totals };
         Ok(Page {

@@ -7,7 +7,7 @@ use minijinja::{Environment, Value, syntax::SyntaxConfig};
 use super::assets::asset;
 use crate::{
     fault::{Fault, Result},
-    render::figure::phrases::counted,
+    plural::counted,
 };
 
 const SOURCES: &[(&str, &str)] = &[
@@ -40,8 +40,7 @@ fn environment() -> Environment<'static> {
     environment.set_loader(|name| {
         Ok(SOURCES.iter().find(|source| source.0 == name).map(|source| source.1.to_owned()))
     });
-    environment
-        .add_filter("counted", |count: usize, one: &str| counted(count, one, &format!("{one}s")));
+    environment.add_filter("counted", |count: usize, noun: &str| counted(count, noun));
     // The usual escaping would turn each `/` of an address into an entity.
     environment.set_formatter(|out, _, value| {
         Ok(match value.as_str() {

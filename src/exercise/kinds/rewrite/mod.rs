@@ -13,7 +13,7 @@ use toml::{Spanned, de::DeValue};
 use super::{Given, Table, Task};
 use crate::{
     exercise::{
-        grade::{Grade, Mark, Remark, counted, partial},
+        grade::{Grade, Mark, Remark, partial},
         once,
         posed::{self, Posed, last_schedule},
     },
@@ -25,6 +25,7 @@ use crate::{
         isa,
         unroll::unroll,
     },
+    plural::counted,
     strict_toml,
 };
 

@@ -3,12 +3,13 @@
 use super::{Reply, Trial, shrink};
 use crate::{
     exercise::{
-        grade::{Grade, Remark, counted},
+        grade::{Grade, Remark},
         posed::{Posed, last_schedule},
         program::{Printed, Program, Stopped},
     },
     experiment::schedule::report::Schedule,
     fault::Result,
+    plural::counted,
 };
 
 impl Trial {

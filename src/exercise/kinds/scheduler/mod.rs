@@ -14,7 +14,7 @@ use super::{Given, Table, Task};
 use crate::{
     content::files::Files,
     exercise::{
-        grade::{Grade, counted, partial_towards},
+        grade::{Grade, partial_towards},
         once,
         posed::{Posed, fenced},
         program::{Printed, Program},
@@ -31,6 +31,7 @@ use crate::{
         schedule::Scheduler,
         timing,
     },
+    plural::counted,
     strict_toml,
 };
 

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     fault::{Fault, Result, excerpt},
     lab::block::{Access, Instruction, Isa, Op, Operand, Reg},
+    plural::counted,
 };
 
 /// In the order of their encodings.
@@ -105,7 +106,7 @@ fn wrong_count(rows: &[Row], count: usize) -> Fault {
     let Row { name, form, .. } = rows[0];
     let wanted: Vec<_> = form.bytes().filter(|&it| dialect::is_written(it)).map(describe).collect();
     let help = format!("write `{}`", format!("{name} {}", wanted.join(", ")).trim_end());
-    Fault::new(format!("`{name}` does not take {count} operand(s)"), help)
+    Fault::new(format!("`{name}` does not take {}", counted(count, "operand")), help)
 }
 
 pub(super) fn expected(what: &str, operand: &str, help: &str) -> Fault {

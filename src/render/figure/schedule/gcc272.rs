@@ -10,10 +10,11 @@ use crate::{
         },
     },
     lab::order::spaced,
+    plural::{counted, counted_as},
     render::{
         figure::{
             Cell, Part, Section, Table,
-            phrases::{counted, list, optional, sentence},
+            phrases::{list, optional, sentence},
         },
         text::Tone,
     },
@@ -64,7 +65,7 @@ pub fn sources(sources: &Sources) -> Section {
         Some(false) => ("No", Tone::Bad),
         None => ("Not found", Tone::Warn),
     };
-    let outputs = counted(sources.outputs, "output", "different outputs");
+    let outputs = counted_as(sources.outputs, "output", "different outputs");
     let mut parts = vec![Part::Text(vec![
         Cell::plain(format!("Can any source order give {}? ", sources.wanted)),
         Cell::new(format!("{answer}: {}", share(&sources.count)), tone),
@@ -97,7 +98,7 @@ pub fn sources(sources: &Sources) -> Section {
 }
 
 fn ghosts(haunting: &Haunting) -> Vec<Part> {
-    let tried = counted(haunting.ghosts_tried, "ghost", "ghosts");
+    let tried = counted(haunting.ghosts_tried, "ghost");
     if haunting.ghosts.is_empty() {
         return vec![sentence(format!("None of the {tried} tried helps."), Tone::Warn)];
     }
@@ -114,12 +115,9 @@ fn ghosts(haunting: &Haunting) -> Vec<Part> {
             Cell::plain(source.iter().map(word).collect::<Vec<_>>().join(" ")),
         ])
     });
-    let helps = if haunting.ghosts_that_help == 1 { "helps" } else { "help" };
+    let help = counted_as(haunting.ghosts_that_help, "helps", "help");
     vec![
-        sentence(
-            format!("Of the {tried} tried, {} {helps}:", haunting.ghosts_that_help),
-            Tone::Good,
-        ),
+        sentence(format!("Of the {tried} tried, {help}:"), Tone::Good),
         Part::Table(Table::new(&["add", "before", "orders", "such as"], rows)),
     ]
 }

@@ -7,11 +7,12 @@ use indexmap::IndexMap;
 
 use super::{
     Cell, Figure, Part, Section, Table,
-    phrases::{counted, list, pairs, sentence},
+    phrases::{list, pairs, sentence},
 };
 use crate::{
     experiment::schedule::{Report, report::Schedule},
     lab::{check::Verdict, graph::BuilderFault, order::spaced},
+    plural::{counted, counted_as},
     render::text::Tone,
 };
 
@@ -50,7 +51,7 @@ fn heading(report: &Report) -> Part {
         Some(format!("alias {}", report.alias.name())),
         report.loop_bounds.as_ref().map(|bounds| format!("unrolled {}x", bounds.iterations)),
         report.renamed.then(|| "renamed".to_owned()),
-        report.registers.map(|limit| counted(limit as usize, "register", "registers")),
+        report.registers.map(|limit| counted(limit as usize, "register")),
         report.speculate.map(|on| format!("speculation {}", if on { "on" } else { "off" })),
         report.builder_fault.map(|fault| match fault {
             BuilderFault::SkipNoDestination => "builder skips what has no destination".to_owned(),
@@ -67,8 +68,8 @@ fn graph_figures(report: &Report) -> Part {
     let rules = list(report.rules.iter().map(|(rule, count)| format!("{} {count}", rule.name())));
     let size = format!(
         "{}, {}, critical path {}, ILP {:.2}",
-        counted(report.instructions, "instruction", "instructions"),
-        counted(report.edges, "edge", "edges"),
+        counted(report.instructions, "instruction"),
+        counted(report.edges, "edge"),
         report.critical_path,
         report.ilp,
     );
@@ -189,7 +190,8 @@ pub fn findings(schedule: &Schedule) -> Vec<(Tone, String)> {
     if schedule.illegal > MOST_BROKEN {
         found.push((
             Tone::Bad,
-            format!("{} more edges are broken.", schedule.illegal - MOST_BROKEN),
+            counted_as(schedule.illegal - MOST_BROKEN, "more edge is", "more edges are")
+                + " broken.",
         ));
     }
     match &schedule.witness {
@@ -200,7 +202,10 @@ pub fn findings(schedule: &Schedule) -> Vec<(Tone, String)> {
         None => {}
     }
     if schedule.fits == Some(false) {
-        found.push((Tone::Warn, format!("over the limit: it needs {} registers.", schedule.peak)));
+        found.push((
+            Tone::Warn,
+            format!("over the limit: it needs {}.", counted(schedule.peak, "register")),
+        ));
     }
     found
 }

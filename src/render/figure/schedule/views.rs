@@ -6,10 +6,10 @@ use crate::{
         View,
         schedule::report::{Dependence, Detail, Report, Schedule},
     },
+    plural::counted,
     render::{
         figure::{
-            Arrow, Bar, Cell, Graph, Part, Plot, Section, Table, Timeline,
-            phrases::{counted, optional},
+            Arrow, Bar, Cell, Graph, Part, Plot, Section, Table, Timeline, phrases::optional,
         },
         text::Tone,
     },
@@ -93,7 +93,7 @@ fn graph(report: &Report, detail: &Detail) -> Part {
     Part::Graph(Graph {
         description: format!(
             "The dependence graph: {}, each labelled with its rule and its delay in cycles",
-            counted(report.edges, "edge", "edges")
+            counted(report.edges, "edge")
         ),
         nodes: nodes.collect(),
         edges: detail.dependences.iter().map(arrow).collect(),
@@ -142,8 +142,9 @@ fn chart(name: &str, schedule: &Schedule, detail: &Detail) -> Part {
     });
     Part::Timeline(Timeline {
         description: format!(
-            "{name} takes {} cycles, {} of them stalled",
-            schedule.cycles, schedule.stalls
+            "{name} takes {}, {} of them stalled",
+            counted(schedule.cycles, "cycle"),
+            schedule.stalls
         ),
         cycles: schedule.cycles,
         lanes,
