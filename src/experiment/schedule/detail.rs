@@ -25,7 +25,7 @@ pub fn of(
     schedulers: &[Scheduler],
     schedules: &IndexMap<String, Schedule>,
 ) -> Detail {
-    let (checker, told, setting) = (&runner.judge.checker, runner.told, runner.setting);
+    let (checker, told, setting) = (&runner.judge.checker, runner.told(), runner.setting);
     let machine = checker.machine;
     let shows_values = setting.shows(View::Values) && told.block.isa == Isa::Kernel;
     let shows_trade = setting.shows(View::Pressure);

@@ -22,7 +22,7 @@ pub use judge::Judge;
 pub use report::Report;
 use report::{LoopBounds, Schedule};
 pub use request::{Number, Order, Request};
-use runner::Runner;
+pub(super) use runner::Runner;
 pub use subject::{Subject, declare, find_machine};
 pub use totals::{Placed, Totals};
 
@@ -33,10 +33,9 @@ use crate::{
         block::{Block, Isa},
         cores::both,
         eval::Run,
-        gcc272,
-        graph::{Graph, Rule},
+        graph::Rule,
         order::require_permutation,
-        schedule::{Algorithm, Scheduler, Told},
+        schedule::{Scheduler, Told},
         unroll,
     },
 };
@@ -56,19 +55,10 @@ impl Request {
         setting: &Setting<'_>,
     ) -> Result<Report> {
         let Subject { block, machine, options, .. } = subject;
-        if schedulers.iter().any(|scheduler| scheduler.algorithm == Algorithm::Gcc272) {
-            gcc272::require_tractable(block).map_err(self.lines.place("schedulers"))?;
-        }
         let judge = Judge::new(subject).map_err(|f| self.in_kernel(subject.file.as_deref(), f))?;
         let checker = &judge.checker;
-        let untrue = (*options != checker.options).then(|| {
-            let graph = Graph::of(block, *options);
-            (graph.on(block, machine), graph)
-        });
-        let (problem, graph) =
-            untrue.as_ref().map_or((&checker.problem, &checker.graph), |(p, g)| (p, g));
-        let told = Told { block, graph, problem };
-        let runner = Runner { subject, judge: &judge, told, setting };
+        let runner = Runner::new(subject, &judge, setting);
+        let told @ Told { graph, problem, .. } = runner.told();
 
         let given = self.judge_given(&judge, setting)?;
         let (run, (critical_path, rules, forced)) = both(
@@ -77,7 +67,8 @@ impl Request {
             || (problem.critical_path(), rule_counts(told), checker.graph.is_forced()),
         );
         let names = schedulers.iter().map(|scheduler| scheduler.name.clone());
-        let mut schedules: IndexMap<_, _> = names.zip(run?).chain(given).collect();
+        let run = run.map_err(self.lines.place("schedulers"))?;
+        let mut schedules: IndexMap<_, _> = names.zip(run).chain(given).collect();
         for schedule in schedules.values_mut() {
             schedule.fits = self.registers.map(|limit| schedule.peak <= limit);
             schedule.cycles_per_iteration =

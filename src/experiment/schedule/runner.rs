@@ -5,14 +5,16 @@ use indexmap::IndexMap;
 use super::{
     Judge, MOST_DETAILED, Subject,
     report::{Bound, Method, Schedule, Step, Trade},
-    ticks,
+    ticks::{self, Trace},
 };
 use crate::{
     experiment::{Setting, View},
     fault::Result,
     lab::{
         cores::both,
+        graph::Graph,
         optimal::Budget,
+        problem::Problem,
         register_limit,
         schedule::{Algorithm, Key, Scheduled, Scheduler, Told},
         timing,
@@ -26,11 +28,26 @@ const MOST_LIMITS: u32 = 32;
 pub struct Runner<'a> {
     pub subject: &'a Subject,
     pub judge: &'a Judge<'a>,
-    pub told: Told<'a>,
     pub setting: &'a Setting<'a>,
+    /// What the schedulers are told, unless that is the truth.
+    untrue: Option<(Problem, Graph)>,
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    pub fn new(subject: &'a Subject, judge: &'a Judge<'a>, setting: &'a Setting<'a>) -> Self {
+        let Subject { block, machine, options, .. } = subject;
+        let untrue = (*options != judge.checker.options).then(|| {
+            let graph = Graph::of(block, *options);
+            (graph.on(block, machine), graph)
+        });
+        Self { subject, judge, setting, untrue }
+    }
+
+    pub fn told(&self) -> Told<'_> {
+        let truth = Told::truth(&self.judge.checker);
+        self.untrue.as_ref().map_or(truth, |(problem, graph)| Told { problem, graph, ..truth })
+    }
+
     pub fn run_all(
         &self,
         schedulers: &[Scheduler],
@@ -41,24 +58,32 @@ impl Runner<'_> {
             return Ok(Vec::new());
         }
         if let [only] = schedulers {
-            return Ok(vec![self.run(only, registers)]);
+            return Ok(vec![self.run(only, registers)?]);
         }
         let (some, others) = schedulers.split_at(schedulers.len() / 2);
         let half = |half| move || self.run_all(half, registers);
-        let (some, others) = both(self.told.block.len(), half(some), half(others));
+        let (some, others) = both(self.told().block.len(), half(some), half(others));
         let mut all = some?;
         all.extend(others?);
         Ok(all)
     }
 
-    fn run(&self, scheduler: &Scheduler, registers: Option<u32>) -> Schedule {
-        let Scheduled { order, decisions, steps, lower_bound } = self.within(scheduler, registers);
+    /// What the scheduler makes, not yet judged.
+    pub fn scheduled(&self, scheduler: &Scheduler, registers: Option<u32>) -> Result<Scheduled> {
+        let scheduled = self.within(scheduler, registers);
+        scheduled.pass.iter().try_for_each(|pass| pass.require_finished())?;
+        Ok(scheduled)
+    }
+
+    fn run(&self, scheduler: &Scheduler, registers: Option<u32>) -> Result<Schedule> {
+        let Scheduled { order, decisions, steps, lower_bound, pass } =
+            self.scheduled(scheduler, registers)?;
         let schedule = self.judge.judge(order, self.setting.views);
-        if scheduler.algorithm == Algorithm::Gcc272 {
-            let (method, trace) = ticks::of(self.told.block, self.setting.shows(View::Steps));
-            return Schedule { method: Some(method), gcc272: Some(trace), ..schedule };
+        if let Some(pass) = &pass {
+            let (method, gcc272) = (Some(ticks::method(pass)), Some(Trace::of(pass)));
+            return Ok(Schedule { method, gcc272, ..schedule });
         }
-        let keys: Vec<_> = scheduler.keys.iter().map(|key| key.name()).collect();
+        let keys = scheduler.key_names();
         let no_rival = (!keys.is_empty()).then_some((NO_RIVAL, decisions.only_one));
         let decided = keys.iter().copied().zip(decisions.by_key).chain(no_rival).collect();
         let steps = steps.into_iter().map(|step| Step {
@@ -73,7 +98,7 @@ impl Runner<'_> {
             lower_bound: floor.min(schedule.cycles),
         });
         let method = Some(Method { algorithm: scheduler.algorithm.name(), keys, decided });
-        Schedule { method, bound, steps: steps.collect(), ..schedule }
+        Ok(Schedule { method, bound, steps: steps.collect(), ..schedule })
     }
 
     /// For each number of registers, the fewest cycles of a legal order that fits: one of the
@@ -95,8 +120,8 @@ impl Runner<'_> {
                 cycles: timing::time(&checker.problem, order).cycles,
             })
         };
-        let unlimited = heuristics.iter().map(|it| self.schedule(it, self.told).order);
-        let orders = unlimited.chain([self.frugal_order(), self.told.block.source_order()]);
+        let unlimited = heuristics.iter().map(|it| self.schedule(it, self.told()).order);
+        let orders = unlimited.chain([self.frugal_order(), self.told().block.source_order()]);
         let mut known: Vec<Trade> = orders.filter_map(|order| point(&order)).collect();
         known.extend(reported.values().filter_map(|schedule| point(&schedule.order)));
         let least = known.iter().map(|it| it.registers).min().unwrap_or(0);
@@ -114,7 +139,7 @@ impl Runner<'_> {
     }
 
     fn within(&self, scheduler: &Scheduler, registers: Option<u32>) -> Scheduled {
-        let free = self.schedule(scheduler, self.told);
+        let free = self.schedule(scheduler, self.told());
         // GCC's second pass runs on registers as they are.
         let registers = registers.filter(|_| scheduler.algorithm != Algorithm::Gcc272);
         let Some(registers) = registers.filter(|&limit| self.judge.peak(&free.order) > limit)
@@ -135,7 +160,7 @@ impl Runner<'_> {
             self.schedule(scheduler, Told { block, graph: &graph, problem: &problem });
         if let Some(floor) = free.lower_bound {
             limited.order =
-                register_limit::search(block, self.told.problem, limited.order, registers, floor);
+                register_limit::search(block, self.told().problem, limited.order, registers, floor);
         }
         // Neither one allocation nor a random walk proves anything, so the unlimited bound stands.
         Scheduled { lower_bound: free.lower_bound, ..limited }

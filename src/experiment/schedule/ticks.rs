@@ -1,13 +1,9 @@
 //! What a report says about a schedule of `gcc272`, beyond what it says about any.
 
-use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{MOST_DETAILED, report::Method, runner::NO_RIVAL};
-use crate::lab::{
-    block::Block,
-    gcc272::{self, Node, Pass},
-};
+use super::{report::Method, runner::NO_RIVAL};
+use crate::lab::gcc272::{self, KEYS, Pass, Step};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Trace {
@@ -37,34 +33,35 @@ pub struct Tick {
     pub decided_by: Option<&'static str>,
 }
 
-pub fn of(block: &Block, with_steps: bool) -> (Method, Trace) {
-    let keys = gcc272::KEYS.to_vec();
-    let mut decided: IndexMap<_, _> = keys.iter().chain([&NO_RIVAL]).map(|&key| (key, 0)).collect();
-    let (mut watched, mut ticks) = (Vec::new(), Vec::new());
-    let pass = Pass::run(block, &block.source_order(), |tick, nodes: &[Node]| {
-        let decided_by = tick.pick.map(|_| tick.deciding_key(nodes).unwrap_or(NO_RIVAL));
-        decided_by.into_iter().for_each(|key| decided[key] += 1);
-        if with_steps && block.len() <= MOST_DETAILED {
-            watched.push(tick.clone());
-            ticks.push(Tick {
-                tick: tick.time,
-                ready: tick.pick.iter().chain(&tick.rest).copied().collect(),
-                blocked: tick.blocked.iter().map(|&(node, _)| node).collect(),
-                pick: tick.pick,
-                decided_by,
-            });
+pub fn method(pass: &Pass) -> Method {
+    let decided = KEYS.into_iter().chain([NO_RIVAL]).zip(pass.decided).collect();
+    Method { algorithm: "gcc272", keys: KEYS.to_vec(), decided }
+}
+
+impl Trace {
+    pub fn of(pass: &Pass) -> Self {
+        let blocking =
+            pass.blockages.iter().map(|(id, out)| gcc272::blocking(*id, out.end - out.start));
+        Self {
+            emitted: pass.emitted(),
+            priorities: pass.nodes.iter().map(|node| node.priority).collect(),
+            total_time: pass.picked_at.iter().copied().max().unwrap_or(0),
+            blocked: pass.blockages.len(),
+            blocking: blocking.collect(),
+            ticks: pass.steps.iter().map(Tick::of).collect(),
+            dump: pass.dump(),
         }
-    });
-    let blocking =
-        pass.blockages.iter().map(|(id, out)| gcc272::blocking(*id, out.end - out.start));
-    let trace = Trace {
-        emitted: pass.emitted(),
-        priorities: pass.nodes.iter().map(|node| node.priority).collect(),
-        total_time: pass.picked_at.iter().copied().max().unwrap_or(0),
-        blocked: pass.blockages.len(),
-        blocking: blocking.collect(),
-        dump: if watched.is_empty() { Vec::new() } else { pass.dump(&watched) },
-        ticks,
-    };
-    (Method { algorithm: "gcc272", keys, decided }, trace)
+    }
+}
+
+impl Tick {
+    fn of(Step { tick, after, .. }: &Step) -> Self {
+        Self {
+            tick: tick.time,
+            ready: tick.pick.iter().chain(after).copied().collect(),
+            blocked: tick.blocked.iter().map(|&(node, _)| node).collect(),
+            pick: tick.pick,
+            decided_by: tick.pick.map(|_| tick.decided_by.map_or(NO_RIVAL, |key| KEYS[key])),
+        }
+    }
 }

@@ -31,6 +31,11 @@ impl Node {
         let found = self.edges.binary_search_by_key(&earlier, |edge| edge.from);
         found.map_or(0, |index| self.edges[index].cost)
     }
+
+    /// Whether it needs a result of `earlier` that takes over one tick.
+    pub fn waits_for(&self, earlier: usize) -> bool {
+        self.cost_from(earlier) > 1
+    }
 }
 
 /// A node for each place in `source`, an order of the block's instructions.

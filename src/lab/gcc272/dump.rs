@@ -1,17 +1,17 @@
 //! The trace as GCC's `-dR` writes it, with an instruction's index as its id.
 
-use super::{dependences::Node, ticks::Tick};
+use super::{Step, dependences::Node, ticks::Tick};
 
-pub fn lines(nodes: &[Node], ticks: &[Tick]) -> Vec<String> {
+pub fn lines(nodes: &[Node], steps: &[Step]) -> Vec<String> {
     let describe = |(id, node): (usize, &Node)| {
         format!(";; insn[{id}]: priority = {}, ref_count = {}", node.priority, node.successors)
     };
     let mut lines: Vec<String> = nodes.iter().enumerate().map(describe).collect();
-    for tick in ticks {
-        lines.extend(launches(tick));
-        lines.extend(choice(nodes, tick));
+    for step in steps {
+        lines.extend(launches(&step.tick));
+        lines.extend(choice(nodes, step));
     }
-    lines.push(format!(";; total time = {}", ticks.last().map_or(0, |tick| tick.time)));
+    lines.push(format!(";; total time = {}", steps.last().map_or(0, |step| step.tick.time)));
     lines
 }
 
@@ -27,8 +27,9 @@ fn launches(tick: &Tick) -> impl Iterator<Item = String> {
     })
 }
 
-fn choice(nodes: &[Node], tick: &Tick) -> Vec<String> {
-    let entries = tick.ready.iter().map(|&id| format!(" {id} ({:x})", nodes[id].priority));
+fn choice(nodes: &[Node], Step { tick, before, after }: &Step) -> Vec<String> {
+    let ready = before.iter().chain(&tick.arrivals);
+    let entries = ready.map(|&id| format!(" {id} ({:x})", nodes[id].priority));
     let mut lines =
         vec![format!(";; ready list at T-{}:{}", tick.time, String::from_iter(entries))];
     lines.extend(tick.blocked.iter().map(|&(id, cycles)| blocking(id, cycles)));
@@ -38,7 +39,7 @@ fn choice(nodes: &[Node], tick: &Tick) -> Vec<String> {
         }
         let last = lines.len() - 1;
         lines[last].push_str(", now");
-        lines[last].extend([&pick].into_iter().chain(&tick.rest).map(|id| format!(" {id}")));
+        lines[last].extend([&pick].into_iter().chain(after).map(|id| format!(" {id}")));
     }
     lines
 }

@@ -7,10 +7,11 @@ mod dump;
 mod ghosts;
 mod obstacle;
 mod r3000;
+mod ready;
 mod sources;
 mod ticks;
 
-pub use dependences::Node;
+use dependences::Node;
 pub use dump::blocking;
 pub use ghosts::{Ghost, helpful_ghosts};
 pub use obstacle::{Obstacle, Rule};
@@ -22,22 +23,13 @@ pub use ticks::{KEYS, Tick};
 use super::block::Block;
 use crate::fault::{Fault, Result};
 
-/// The pass goes over its whole ready list in every tick. This bounds ticks times that list.
-const MOST_WORK: usize = 1 << 28;
-
-/// Refuses a block that is both very long and possibly very wide, as none with real registers is.
-pub fn require_tractable(block: &Block) -> Result<()> {
-    let idle = block.instructions.iter().filter(|it| it.defs.is_empty() && !it.is_store());
-    let widest = (block.names.len() + idle.count()).min(block.len());
-    if widest.saturating_mul(block.len()) > MOST_WORK {
-        let message =
-            format!("`gcc272` cannot take {} instructions with so many names", block.len());
-        return Err(Fault::new(message, "split the block, or use `backward`"));
-    }
-    Ok(())
-}
+/// Each pick of a multiply blocks all the others that are ready, and each blockage is a line of the
+/// trace. Nothing else in the pass can grow with the square of the block.
+const MOST_BLOCKAGES: usize = 2_000_000;
+const MORE_BLOCKAGES_AN_INSTRUCTION: usize = 20;
 
 /// One run of the pass. Instructions are places in the source order that it was given.
+#[derive(Clone, Debug, Default)]
 pub struct Pass {
     pub nodes: Vec<Node>,
     /// From the top, ghosts included.
@@ -46,26 +38,62 @@ pub struct Pass {
     pub picked_at: Vec<u32>,
     /// Each instruction that its unit kept out, with the ticks for which it did.
     pub blockages: Vec<(usize, std::ops::Range<u32>)>,
+    /// How many picks each of [`KEYS`] decided, and then how many had no rival.
+    pub decided: [u32; KEYS.len() + 1],
+    /// Empty unless they were asked for.
+    pub steps: Vec<Step>,
+}
+
+/// A tick, with the ready list before it and after it.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub tick: Tick,
+    pub before: Vec<usize>,
+    pub after: Vec<usize>,
 }
 
 impl Pass {
-    /// `watch` sees every tick.
-    pub fn run(block: &Block, source: &[u32], mut watch: impl FnMut(&Tick, &[Node])) -> Self {
+    /// It stops short at the limit on blockages, which a block of 500 instructions cannot reach.
+    pub fn run(block: &Block, source: &[u32], record_steps: bool) -> Self {
         let nodes = dependences::nodes(block, source);
-        let (mut order, mut blockages) = (Vec::with_capacity(nodes.len()), Vec::new());
-        let mut picked_at = vec![0; nodes.len()];
+        let (order, picked_at) = (Vec::with_capacity(nodes.len()), vec![0; nodes.len()]);
+        let mut pass = Self { order, picked_at, ..Self::default() };
         let mut ticks = Ticks::new(&nodes);
-        while let Some(tick) = ticks.advance() {
-            watch(tick, &nodes);
-            let time = tick.time;
-            blockages.extend(tick.blocked.iter().map(|&(node, ticks)| (node, time..time + ticks)));
-            if let Some(pick) = tick.pick {
-                order.push(pick);
-                picked_at[pick] = time;
+        while pass.blockages.len() <= most_blockages(nodes.len()) {
+            let before = record_steps.then(|| ticks.ready.nodes());
+            if !ticks.advance() {
+                break;
             }
+            pass.note(&ticks.tick);
+            let step =
+                |before| Step { tick: ticks.tick.clone(), before, after: ticks.ready.nodes() };
+            pass.steps.extend(before.map(step));
         }
-        order.reverse();
-        Self { nodes, order, picked_at, blockages }
+        pass.order.reverse();
+        Self { nodes, ..pass }
+    }
+
+    fn note(&mut self, tick: &Tick) {
+        let time = tick.time;
+        self.blockages.extend(tick.blocked.iter().map(|&(node, ticks)| (node, time..time + ticks)));
+        if let Some(pick) = tick.pick {
+            self.order.push(pick);
+            self.picked_at[pick] = time;
+            self.decided[tick.decided_by.unwrap_or(KEYS.len())] += 1;
+        }
+    }
+
+    pub fn require_finished(&self) -> Result<()> {
+        if self.order.len() == self.nodes.len() {
+            return Ok(());
+        }
+        let most = most_blockages(self.nodes.len());
+        Err(Fault::new(
+            format!(
+                "`gcc272` would block instructions over {most} times, since so many multiplies or divides are ready at once"
+            ),
+            "split the block, or use `backward`",
+        ))
     }
 
     /// The order without its ghosts.
@@ -73,8 +101,12 @@ impl Pass {
         self.order.iter().copied().filter(|&node| self.nodes[node].kind != Kind::Ghost).collect()
     }
 
-    /// The `;;` lines for the ticks that were watched.
-    pub fn dump(&self, ticks: &[Tick]) -> Vec<String> {
-        dump::lines(&self.nodes, ticks)
+    /// The `;;` lines of the steps, if they were recorded.
+    pub fn dump(&self) -> Vec<String> {
+        if self.steps.is_empty() { Vec::new() } else { dump::lines(&self.nodes, &self.steps) }
     }
+}
+
+fn most_blockages(instructions: usize) -> usize {
+    MOST_BLOCKAGES + MORE_BLOCKAGES_AN_INSTRUCTION * instructions
 }

@@ -19,6 +19,10 @@ const MEMORY: usize = 0;
 const MULDIV: usize = 1;
 
 impl Kind {
+    pub const COUNT: usize = Self::Ghost as usize + 1;
+    pub const WITH_A_UNIT: [Self; 5] =
+        [Self::Load, Self::Store, Self::Multiply, Self::Divide, Self::HiLoMove];
+
     pub fn of(instruction: &Instruction) -> Self {
         match (instruction.op, instruction.opcode) {
             (Op::Load(..), _) => Self::Load,

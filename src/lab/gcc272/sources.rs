@@ -66,7 +66,7 @@ pub fn census(block: &Block, written: Vec<u32>, wanted: &Wanted, limit: u32) -> 
 
 impl Census {
     fn add(&mut self, block: &Block, source: &[u32], wanted: &Wanted) {
-        let pass = Pass::run(block, source, |_, _| {});
+        let pass = Pass::run(block, source, false);
         let output: Vec<u32> = pass.emitted().into_iter().map(|place| source[place]).collect();
         let bytes: Vec<u8> = output.iter().flat_map(|index| index.to_le_bytes()).collect();
         self.outputs.insert(xxh3_64(&bytes));

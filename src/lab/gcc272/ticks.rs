@@ -2,7 +2,14 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::{dependences::Node, r3000::UNITS};
+use super::{
+    dependences::Node,
+    r3000::{Kind, UNITS},
+    ready::{Entry, Ready},
+};
+
+/// What chooses among the instructions that are ready and not blocked, first to last.
+pub const KEYS: [&str; 4] = ["priority", "potential_hazard", "class", "index_hi"];
 
 /// What happened in one tick. Instructions are places in the source.
 #[derive(Clone, Debug, Default)]
@@ -10,157 +17,138 @@ pub struct Tick {
     pub time: u32,
     /// The ticks skipped to get here.
     pub stalls: u32,
-    /// Arrivals after a blockage or a wait of more than one tick.
+    /// In the order in which they join the ready list.
+    pub arrivals: Vec<usize>,
+    /// The arrivals after a blockage or a wait of more than one tick.
     pub launched: Vec<usize>,
     /// The latest pick before this tick.
     pub last: Option<usize>,
-    /// The ready list before it was ordered.
-    pub ready: Vec<usize>,
     /// Each with the ticks for which its unit keeps it out.
     pub blocked: Vec<(usize, u32)>,
     /// Whether potential hazard put the pick ahead of the list's head.
     pub by_hazard: bool,
     pub pick: Option<usize>,
-    /// The ready list without the pick and the blocked.
-    pub rest: Vec<usize>,
-}
-
-/// What chooses among the instructions that are ready and not blocked, first to last.
-pub const KEYS: [&str; 4] = ["priority", "potential_hazard", "class", "index_hi"];
-
-impl Tick {
-    /// The key that put the pick ahead of its nearest rival, if it had one.
-    pub fn deciding_key(&self, nodes: &[Node]) -> Option<&'static str> {
-        let pick = self.pick?;
-        let delays_last = |node| self.last.is_some_and(|last| nodes[last].cost_from(node) > 1);
-        let key = |&rival: &usize| {
-            let (won, lost) = (&nodes[pick], &nodes[rival]);
-            let differs = [
-                won.priority != lost.priority,
-                won.potential_hazard != lost.potential_hazard,
-                rival > pick || delays_last(rival) && !delays_last(pick),
-            ];
-            differs.into_iter().take_while(|differs| !differs).count()
-        };
-        Some(KEYS[self.rest.iter().map(key).max()?])
-    }
+    /// The place in [`KEYS`] of the key that put the pick ahead of its nearest rival, if it had one.
+    pub decided_by: Option<usize>,
 }
 
 /// The ticks of one block, computed as they are asked for.
 pub struct Ticks<'a> {
     nodes: &'a [Node],
-    tick: Tick,
+    pub tick: Tick,
+    pub ready: Ready,
     /// Due time, whether it had to wait, and the instruction.
     waiting: BinaryHeap<Reverse<(u32, bool, usize)>>,
     due: Vec<u32>,
     unpicked_successors: Vec<u32>,
     /// Each unit's latest user, and its tick.
-    taken: [Option<(usize, u32)>; UNITS],
+    taken: [Option<(Kind, u32)>; UNITS],
 }
 
 impl<'a> Ticks<'a> {
     pub fn new(nodes: &'a [Node]) -> Self {
-        let sinks = (0..nodes.len()).filter(|&node| nodes[node].successors == 0);
-        let mut ticks = Self {
+        let sinks: Vec<_> = (0..nodes.len()).filter(|&node| nodes[node].successors == 0).collect();
+        let mut ready = Ready::default();
+        ready.admit(nodes, &sinks, None);
+        Self {
             nodes,
             tick: Tick::default(),
+            ready,
             waiting: BinaryHeap::new(),
             due: vec![0; nodes.len()],
             unpicked_successors: nodes.iter().map(|node| node.successors).collect(),
             taken: [None; UNITS],
-        };
-        ticks.tick.rest.extend(sinks);
-        ticks.order(usize::MAX);
-        ticks
+        }
     }
 
-    pub fn advance(&mut self) -> Option<&Tick> {
+    /// Works out the next tick, and says whether there is one.
+    pub fn advance(&mut self) -> bool {
         self.tick.last = self.tick.pick.or(self.tick.last);
         self.tick.stalls = 0;
-        if self.tick.rest.is_empty() {
-            let Reverse((due, ..)) = self.waiting.peek()?;
+        if self.ready.is_empty() {
+            let Some(Reverse((due, ..))) = self.waiting.peek() else { return false };
             self.tick.stalls = due - self.tick.time - 1;
         }
         self.tick.time += 1 + self.tick.stalls;
-        let arrivals = self.admit();
-        self.tick.ready.clone_from(&self.tick.rest);
-        self.order(arrivals);
-        self.select();
+        self.admit();
+        let head = self.ready.heads().max();
+        let pick = self.select();
+        self.tick.pick = pick.map(|entry| entry.node);
+        self.tick.decided_by = self.tick.pick.and_then(|pick| self.deciding_key(pick));
+        self.tick.by_hazard = self.tick.decided_by > Some(0) && pick != head;
         if let Some(pick) = self.tick.pick {
             self.release_predecessors(pick);
         }
-        Some(&self.tick)
+        true
     }
 
-    fn admit(&mut self) -> usize {
-        let before = self.tick.rest.len();
-        self.tick.launched.clear();
+    fn admit(&mut self) {
+        let Tick { time, arrivals, launched, last, .. } = &mut self.tick;
+        arrivals.clear();
+        launched.clear();
         while let Some(&Reverse((due, waited, node))) = self.waiting.peek()
-            && due == self.tick.time
+            && due == *time
         {
             self.waiting.pop();
-            self.tick.rest.push(node);
-            self.tick.launched.extend(waited.then_some(node));
+            arrivals.push(node);
+            launched.extend(waited.then_some(node));
         }
-        self.tick.rest.len() - before
+        self.ready.admit(self.nodes, arrivals, *last);
     }
 
-    /// One arrival is only inserted, so an order that an older pick's classes gave can persist.
-    fn order(&mut self, arrivals: usize) {
-        let (nodes, last) = (self.nodes, self.tick.last);
-        let rank = |&node: &usize| {
-            let delays_last = last.is_some_and(|last| nodes[last].cost_from(node) > 1);
-            (nodes[node].priority, !delays_last, node)
-        };
-        let list = &mut self.tick.rest;
-        match (arrivals, list.split_last()) {
-            (0, _) => {}
-            (1, Some((arrival, others))) => {
-                let stop = others.iter().rposition(|other| rank(other) > rank(arrival));
-                list[stop.map_or(0, |stop| stop + 1)..].rotate_right(1);
-            }
-            _ => list.sort_by_key(|node| Reverse(rank(node))),
-        }
-    }
-
-    fn select(&mut self) {
-        let nodes = self.nodes;
-        let mut list = std::mem::take(&mut self.tick.rest);
+    /// Goes down the priorities until an instruction is not blocked, and takes the best there.
+    fn select(&mut self) -> Option<Entry> {
         self.tick.blocked.clear();
-        (self.tick.pick, self.tick.by_hazard) = (None, false);
-        for group in list.chunk_by(|&one, &other| nodes[one].priority == nodes[other].priority) {
-            let blocked_before = self.tick.blocked.len();
-            let survivors = group.iter().filter(|&&node| !self.block(node));
-            let pick = survivors.min_by_key(|&&node| Reverse(nodes[node].potential_hazard));
-            if let Some(&pick) = pick {
-                let rivals = group.len() - 1 - (self.tick.blocked.len() - blocked_before);
-                (self.tick.pick, self.tick.by_hazard) = (Some(pick), rivals > 0 && pick != list[0]);
-                break;
+        loop {
+            let priority = self.ready.heads().max()?.priority;
+            self.block(priority);
+            let survivors = self.ready.heads().filter(|entry| entry.priority == priority);
+            let hazard = |entry: &Entry| self.nodes[entry.node].potential_hazard;
+            if let Some(best) = survivors.max_by_key(|entry| (hazard(entry), *entry)) {
+                return self.ready.take(self.nodes[best.node].kind, priority);
             }
         }
-        list.retain(|&node| Some(node) != self.tick.pick && self.due[node] <= self.tick.time);
-        self.tick.rest = list;
     }
 
-    /// Sends `node` to wait if its unit's latest user is too near.
-    fn block(&mut self, node: usize) -> bool {
-        let kind = self.nodes[node].kind;
-        let Some((user, time)) = kind.unit().and_then(|unit| self.taken[unit]) else {
-            return false;
-        };
-        let due = time + kind.blockage(self.nodes[user].kind);
-        if due > self.tick.time {
+    /// Sends to wait each instruction of this priority whose unit's latest user is too near.
+    fn block(&mut self, priority: u32) {
+        let mut blocked = Vec::new();
+        for kind in Kind::WITH_A_UNIT {
+            let Some((user, time)) = kind.unit().and_then(|unit| self.taken[unit]) else {
+                continue;
+            };
+            let due = time + kind.blockage(user);
+            while due > self.tick.time
+                && let Some(entry) = self.ready.take(kind, priority)
+            {
+                blocked.push((entry, due));
+            }
+        }
+        blocked.sort_by_key(|&(entry, _)| Reverse(entry));
+        for (Entry { node, .. }, due) in blocked {
             self.tick.blocked.push((node, due - self.tick.time));
-            self.due[node] = due;
             self.waiting.push(Reverse((due, true, node)));
         }
-        due > self.tick.time
+    }
+
+    fn deciding_key(&self, pick: usize) -> Option<usize> {
+        let is_late = |node| self.tick.last.is_some_and(|last| self.nodes[last].waits_for(node));
+        let key = |Entry { node: rival, .. }| {
+            let (won, lost) = (&self.nodes[pick], &self.nodes[rival]);
+            let differs = [
+                won.priority != lost.priority,
+                won.potential_hazard != lost.potential_hazard,
+                rival > pick || is_late(rival) && !is_late(pick),
+            ];
+            differs.into_iter().take_while(|differs| !differs).count()
+        };
+        self.ready.heads().map(key).max()
     }
 
     fn release_predecessors(&mut self, pick: usize) {
-        let time = self.tick.time;
-        if let Some(unit) = self.nodes[pick].kind.unit() {
-            self.taken[unit] = Some((pick, time));
+        let (time, kind) = (self.tick.time, self.nodes[pick].kind);
+        if let Some(unit) = kind.unit() {
+            self.taken[unit] = Some((kind, time));
         }
         for edge in &self.nodes[pick].edges {
             let due = self.due[edge.from].max(time + edge.cost);

@@ -48,12 +48,14 @@ pub struct Scheduled {
     pub steps: Vec<Step>,
     /// From `optimal`: no schedule of the graph that it was told is shorter.
     pub lower_bound: Option<u32>,
+    /// From `gcc272`, whose order is whole only if this is finished.
+    pub pass: Option<Pass>,
 }
 
 impl Scheduler {
     /// Only `optimal` spends the budget.
     pub fn schedule(&self, told: Told<'_>, record_steps: bool, budget: Budget) -> Scheduled {
-        let (problem, mut lower_bound) = (told.problem, None);
+        let (problem, mut lower_bound, mut pass) = (told.problem, None, None);
         let mut picker = Picker::new(self, told, record_steps);
         let nodes = match self.algorithm {
             Algorithm::List => in_order_of_picks(problem, &mut picker),
@@ -61,8 +63,8 @@ impl Scheduler {
             Algorithm::Cycle => order_by_start(&cycle_by_cycle(problem, &mut picker, false)),
             Algorithm::Backward => order_by_start(&cycle_by_cycle(problem, &mut picker, true)),
             Algorithm::Gcc272 => {
-                let pass = Pass::run(told.block, &told.graph.order, |_, _| {});
-                pass.order.into_iter().map(|node| node as u32).collect()
+                let pass = pass.insert(Pass::run(told.block, &told.graph.order, record_steps));
+                pass.order.iter().map(|&node| node as u32).collect()
             }
             Algorithm::Optimal => {
                 let solution = optimal::solve(problem, &best_heuristic_starts(told), budget);
@@ -72,12 +74,12 @@ impl Scheduler {
         };
         let (decisions, steps) = picker.finish();
         let order = nodes.into_iter().map(|node| told.graph.order[node as usize]).collect();
-        Scheduled { order, decisions, steps, lower_bound }
+        Scheduled { order, decisions, steps, lower_bound, pass }
     }
 }
 
 /// Starting from these, the exact scheduler is never behind a named heuristic, whatever its budget.
-fn best_heuristic_starts(told: Told<'_>) -> Vec<u32> {
+pub fn best_heuristic_starts(told: Told<'_>) -> Vec<u32> {
     let node_of = positions(&told.graph.order);
     let timings = Scheduler::heuristics().map(|scheduler| {
         let order = scheduler.schedule(told, false, Budget::steps(0)).order;

@@ -1,6 +1,9 @@
 //! What a scheduler is: an algorithm and a list of priority keys.
 
-use crate::fault::{Fault, Result};
+use crate::{
+    fault::{Fault, Result},
+    lab::gcc272,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Algorithm {
@@ -94,6 +97,13 @@ pub struct Scheduler {
 impl Scheduler {
     pub fn new(algorithm: Algorithm, keys: &[Key]) -> Self {
         Self { name: algorithm.name().to_owned(), algorithm, keys: keys.to_vec() }
+    }
+
+    pub fn key_names(&self) -> Vec<&'static str> {
+        match self.algorithm {
+            Algorithm::Gcc272 => gcc272::KEYS.to_vec(),
+            _ => self.keys.iter().map(|key| key.name()).collect(),
+        }
     }
 
     pub fn shorthands() -> impl Iterator<Item = &'static str> {
