@@ -1,5 +1,7 @@
 //! Random kernels, as text. A shape and a seed give the same one on every platform.
 
+use std::fmt::{self, Write};
+
 use super::random::Random;
 
 /// What a generated kernel is like. A share is a number from 0 to 1.
@@ -35,7 +37,11 @@ pub fn kernel(shape: &Shape, seed: u64) -> String {
         loaded: Vec::new(),
         stored: Vec::new(),
     };
-    (0..shape.size).map(|_| writer.instruction() + "\n").collect()
+    let mut text = String::new();
+    for _ in 0..shape.size {
+        writer.instruction(&mut text).expect("a string takes any text");
+    }
+    text
 }
 
 struct Writer<'a> {
@@ -50,21 +56,26 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn instruction(&mut self) -> String {
-        let value = if self.happens(self.shape.memory) {
+    /// The order of the draws is fixed: it makes each student's problem.
+    fn instruction(&mut self, text: &mut String) -> fmt::Result {
+        if self.happens(self.shape.memory) {
             if !self.results.is_empty() && self.happens(0.35) {
-                return format!("st {}, {}", self.address(true), self.operand());
+                let (base, offset) = self.address(true);
+                return writeln!(text, "st [{base}+{offset}], v{}", self.operand());
             }
-            format!("ld {}", self.address(false))
-        } else if self.results.is_empty() || self.happens(0.1) {
-            format!("mov {}", self.number())
-        } else {
-            let opcode = self.opcode();
-            let left = self.operand();
-            let right = Some(self.operand()).filter(|right| *right != left && !self.happens(0.25));
-            format!("{opcode} {left}, {}", right.unwrap_or_else(|| self.number()))
+            let (base, offset) = self.address(false);
+            return writeln!(text, "v{} = ld [{base}+{offset}]", self.destination());
+        }
+        if self.results.is_empty() || self.happens(0.1) {
+            let number = self.number();
+            return writeln!(text, "v{} = mov {number}", self.destination());
+        }
+        let (opcode, left) = (self.opcode(), self.operand());
+        let (prefix, right) = match self.operand() {
+            right if right != left && !self.happens(0.25) => ("v", right),
+            _ => ("", self.number()),
         };
-        format!("v{} = {value}", self.destination())
+        writeln!(text, "v{} = {opcode} v{left}, {prefix}{right}", self.destination())
     }
 
     fn opcode(&mut self) -> &'static str {
@@ -78,12 +89,12 @@ impl Writer<'_> {
         f64::from(self.random.u32(0..1000)) < share * 1000.0
     }
 
-    fn number(&mut self) -> String {
-        self.random.u32(2..100).to_string()
+    fn number(&mut self) -> u32 {
+        self.random.u32(2..100)
     }
 
-    fn operand(&mut self) -> String {
-        format!("v{}", recent(&mut self.random, &self.results, self.shape.reach))
+    fn operand(&mut self) -> u32 {
+        recent(&mut self.random, &self.results, self.shape.reach)
     }
 
     fn destination(&mut self) -> u32 {
@@ -99,7 +110,7 @@ impl Writer<'_> {
 
     /// A slot of its own or, as a trap, that of a recent access of the other kind: exactly, in
     /// part, or through another pointer.
-    fn address(&mut self, is_store: bool) -> String {
+    fn address(&mut self, is_store: bool) -> (&'static str, u32) {
         let mut base = "p";
         let mut offset = 16 * (self.loaded.len() + self.stored.len()) as u32;
         let is_trap = self.happens(self.shape.traps);
@@ -113,7 +124,7 @@ impl Writer<'_> {
             }
         }
         (if is_store { &mut self.stored } else { &mut self.loaded }).push(offset);
-        format!("[{base}+{offset}]")
+        (base, offset)
     }
 }
 

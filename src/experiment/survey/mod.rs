@@ -3,21 +3,25 @@
 mod report;
 mod request;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 pub use report::{Optimum, Report, Standing, Worst};
 pub use request::Request;
 
 use super::{
     Setting,
-    schedule::{self, report::Schedule},
+    schedule::{Judge, Runner},
 };
 use crate::{
     fault::Result,
     lab::{
+        check::{Checker, Verdict},
         generate, kernel,
         machine::Machine,
-        schedule::{Algorithm, Scheduler, Told},
-        timing,
+        optimal::{self, MOST_SEARCHED},
+        schedule::{Scheduler, Told, best_heuristic_starts},
+        timing::{self, Timing},
     },
 };
 
@@ -32,48 +36,73 @@ struct Trial {
     /// The fewest cycles of any legal order that is known.
     shortest: u32,
     lower_bound: u32,
-    schedules: Vec<Schedule>,
+    /// For each scheduler, the cycles of its order if that is legal, and otherwise the verdict.
+    outcomes: Vec<Result<u32, Verdict>>,
 }
 
 impl Request {
     pub fn run(&self, setting: &Setting<'_>) -> Result<Report> {
-        let machine = self.each.machine(setting, "dual")?;
+        let machine = Arc::new(self.each.machine(setting, "dual")?);
         let schedulers = self.each.schedulers().map_err(self.each.lines.place("schedulers"))?;
         let instructions = self.blocks * self.shape.size as usize * self.each.unroll.unwrap_or(1);
         (setting.afford(self.blocks, instructions, &schedulers))
             .map_err(self.each.lines.place("blocks"))?;
         let setting = &Setting { views: &[], ..*setting };
-        let trials: Vec<Result<Trial>> = (0..self.blocks)
-            .into_par_iter()
-            .map(|block| self.trial(u64::from(self.seed) + block as u64, &machine, setting))
-            .collect();
+        let trial = |block: usize| {
+            self.trial(u64::from(self.seed) + block as u64, &machine, &schedulers, setting)
+        };
+        // Collected in order, so that the first fault is the one reported.
+        let trials: Vec<Result<Trial>> = (0..self.blocks).into_par_iter().map(trial).collect();
         let trials = trials.into_iter().collect::<Result<Vec<_>>>()?;
         Ok(Report::of(self, &machine, &schedulers, &trials))
     }
 
-    fn trial(&self, seed: u64, machine: &Machine, setting: &Setting<'_>) -> Result<Trial> {
+    fn trial(
+        &self,
+        seed: u64,
+        machine: &Arc<Machine>,
+        schedulers: &[Scheduler],
+        setting: &Setting<'_>,
+    ) -> Result<Trial> {
         let block = kernel::parse(&generate::kernel(&self.shape, seed))?;
         let subject = self.each.prepare(None, block, machine.clone())?;
-        let schedule::Report { forced, schedules, .. } = self.each.run_on(&subject, setting)?;
-        let checker = subject.checker()?;
+        let judge = Judge::new(&subject)?;
+        let (checker, runner) = (&judge.checker, Runner::new(&subject, &judge, setting));
+        let run = |scheduler| {
+            setting.require_time()?;
+            Ok(time(checker, &runner.scheduled(scheduler, self.each.registers)?.order))
+        };
+        let timings = schedulers.iter().map(run).collect::<Result<Vec<_>>>();
+        let timings = timings.map_err(self.each.lines.place("schedulers"))?;
         let critical_path = checker.problem.critical_path();
-        let legal = schedules.values().filter(|it| it.illegal == 0).map(|it| it.cycles);
-        let (mut shortest, mut lower_bound) = (legal.min().unwrap_or(u32::MAX), critical_path);
-        if shortest > lower_bound {
-            let truth = Told::truth(&checker);
-            let exact = setting.with_budget(STEPS_FOR_A_BLOCK, |budget| {
-                Scheduler::new(Algorithm::Optimal, &[]).schedule(truth, false, budget)
-            });
-            shortest = shortest.min(timing::time(&checker.problem, &exact.order).cycles);
-            lower_bound = exact.lower_bound.unwrap_or(lower_bound);
-        }
-        Ok(Trial {
-            seed,
-            forced,
-            critical_path,
-            shortest,
-            lower_bound,
-            schedules: schedules.into_values().collect(),
-        })
+        let (shortest, lower_bound) = match timings.iter().flatten().min_by_key(|it| it.cycles) {
+            Some(best) if best.cycles == critical_path => (critical_path, critical_path),
+            best => optimum(checker, best, setting),
+        };
+        let outcomes = timings.into_iter().map(|timing| timing.map(|it| it.cycles)).collect();
+        let forced = checker.graph.is_forced();
+        Ok(Trial { seed, forced, critical_path, shortest, lower_bound, outcomes })
     }
+}
+
+/// An illegal order has only its verdict.
+fn time(checker: &Checker, order: &[u32]) -> Result<Timing, Verdict> {
+    match checker.graph.inverted_by(order).is_empty() {
+        true => Ok(timing::time(&checker.problem, order)),
+        false => Err(checker.check(order).verdict),
+    }
+}
+
+/// The shortest length that is found, and a lower bound. A search goes on from `best`; a block that
+/// is too long for one takes the best of every heuristic as well.
+fn optimum(checker: &Checker, best: Option<&Timing>, setting: &Setting<'_>) -> (u32, u32) {
+    let problem = &checker.problem;
+    let first = match best.filter(|_| problem.tasks.len() <= MOST_SEARCHED) {
+        Some(best) => &best.starts,
+        None => &best_heuristic_starts(Told::truth(checker)),
+    };
+    let found =
+        setting.with_budget(STEPS_FOR_A_BLOCK, |budget| optimal::solve(problem, first, budget));
+    let cycles = problem.length(&found.starts);
+    (best.map_or(cycles, |best| best.cycles.min(cycles)), found.lower_bound)
 }

@@ -79,7 +79,7 @@ impl Report {
             mean(trials.iter().map(|trial| figure(trial).into())).unwrap_or_default()
         };
         let standing = |(index, scheduler): (usize, &Scheduler)| {
-            (scheduler.name.clone(), Standing::of(index, trials, &request.shape))
+            (scheduler.name.clone(), Standing::of(scheduler, index, trials, &request.shape))
         };
         Self {
             blocks: trials.len(),
@@ -101,33 +101,33 @@ impl Report {
 }
 
 impl Standing {
-    /// Of the scheduler at `index` in every trial.
-    fn of(index: usize, trials: &[Trial], shape: &Shape) -> Self {
-        let with = |verdict| trials.iter().filter(move |it| it.schedules[index].verdict == verdict);
-        let gap = |trial: &Trial| trial.schedules[index].cycles - trial.shortest;
-        let legal: Vec<&Trial> = with(Verdict::Correct).collect();
-        let worst = legal.iter().rev().max_by_key(|trial| gap(trial));
-        let mut gaps = vec![0; worst.map_or(0, |trial| gap(trial) as usize + 1)];
-        legal.iter().for_each(|trial| gaps[gap(trial) as usize] += 1);
+    /// `index` is the scheduler's place in every trial.
+    fn of(scheduler: &Scheduler, index: usize, trials: &[Trial], shape: &Shape) -> Self {
+        let with = |verdict| trials.iter().filter(move |it| it.outcomes[index] == Err(verdict));
+        let gap = |trial: &Trial| Some(trial.outcomes[index].ok()? - trial.shortest);
+        let legal: Vec<_> = trials.iter().filter_map(|trial| Some((trial, gap(trial)?))).collect();
+        let worst = legal.iter().copied().rev().max_by_key(|&(_, gap)| gap);
+        let mut gaps = vec![0; worst.map_or(0, |(_, gap)| gap as usize + 1)];
+        legal.iter().for_each(|&(_, gap)| gaps[gap as usize] += 1);
         let optimal = gaps.first().copied().unwrap_or(0);
-        let percent = |trial: &&Trial| 100.0 * f64::from(gap(trial)) / f64::from(trial.shortest);
-        let method = trials[0].schedules[index].method.as_ref();
+        let percent =
+            |&(trial, gap): &(&Trial, u32)| 100.0 * f64::from(gap) / f64::from(trial.shortest);
         Self {
-            algorithm: method.map_or("", |method| method.algorithm),
-            keys: method.map_or(Vec::new(), |method| method.keys.clone()),
+            algorithm: scheduler.algorithm.name(),
+            keys: scheduler.key_names(),
             legal: legal.len(),
             optimal,
             missed: legal.len() - optimal,
             illegal: trials.len() - legal.len(),
             wrong: with(Verdict::Wrong).count(),
             unproven: with(Verdict::Unproven).count(),
-            mean_gap: mean(legal.iter().map(|trial| gap(trial).into())),
+            mean_gap: mean(legal.iter().map(|&(_, gap)| gap.into())),
             mean_percent: mean(legal.iter().map(percent)),
             gaps,
-            worst: worst.filter(|trial| gap(trial) > 0).map(|trial| Worst {
+            worst: worst.filter(|&(_, gap)| gap > 0).map(|(trial, gap)| Worst {
                 seed: trial.seed,
-                gap: gap(trial),
-                cycles: trial.schedules[index].cycles,
+                gap,
+                cycles: trial.shortest + gap,
                 optimum: trial.shortest,
                 source: generate::kernel(shape, trial.seed),
             }),
