@@ -1,5 +1,7 @@
 //! Using a second core, where a block is large enough to pay for it.
 
+use rayon::prelude::*;
+
 pub fn is_worth_it(instructions: usize) -> bool {
     instructions >= 4096
 }
@@ -11,4 +13,13 @@ pub fn both<A: Send, B: Send>(
     other: impl FnOnce() -> B + Send,
 ) -> (A, B) {
     if is_worth_it(instructions) { rayon::join(one, other) } else { (one(), other()) }
+}
+
+/// Does a piece of work on each of some blocks. For a few, starting the threads takes longer.
+pub fn each<T: Send, U: Send>(blocks: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    const BATCH: usize = 16;
+    match blocks.len() < 2 * BATCH {
+        true => blocks.into_iter().map(work).collect(),
+        false => blocks.into_par_iter().with_min_len(BATCH).map(work).collect(),
+    }
 }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::{Number, Report, Request, Subject, totals::Totals};
 use crate::{
     experiment::{self, Setting},
@@ -57,7 +55,7 @@ impl Request {
             Ok((report, None))
         };
         // Collected in order, so that the first fault is the one reported.
-        let results: Vec<Result<_>> = blocks.into_par_iter().with_min_len(16).map(run).collect();
+        let results: Vec<Result<_>> = cores::each(blocks, run);
         let mut results = results.into_iter().collect::<Result<Vec<_>>>()?;
         let emitted = self.emit.then(|| emit(&code, &picked, &results, &machine)).transpose()?;
         if results.len() == 1 {
