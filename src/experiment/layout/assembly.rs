@@ -37,7 +37,7 @@ impl Assembly {
             let first = listing.blocks[function.blocks.start + node - 1].at(0);
             fault.at_line(first.line as usize).in_file(&file)
         })?;
-        Ok(Function { names, graph })
+        Ok(Function::new(names, graph))
     }
 }
 

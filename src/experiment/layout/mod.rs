@@ -5,7 +5,9 @@ mod report;
 mod request;
 
 use indexmap::IndexMap;
-pub use report::{Block, Checked, Cliques, Flagged, Long, Region, Report, State, Step};
+pub use report::{
+    Block, ByName, Checked, Cliques, Flagged, Long, Name, Region, Report, State, Step,
+};
 pub use request::Request;
 use request::{Function, Input};
 
@@ -29,12 +31,12 @@ impl Request {
         };
         let trace = function.names.len() <= MOST_TRACED_NODES;
         let options = Options { drop: self.drop, rotate: self.rotate, trace };
-        Ok(function.report(options, setting.shows(View::Steps)))
+        Ok(function.report(options, setting.views))
     }
 }
 
 impl Function {
-    fn report(&self, options: Options, with_steps: bool) -> Report {
+    fn report(&self, options: Options, views: &[View]) -> Report {
         let graph = &self.graph;
         let loops = Loops::find(graph);
         let Layout { order, flags, regions, proof } = layout::lay_out(graph, &loops, options);
@@ -44,6 +46,8 @@ impl Function {
         written.sort_unstable_by_key(|&node| graph.given[node]);
         let (blocks, last) = (self.blocks(&loops), regions.last());
         let stuck_at = order.as_ref().err().zip(last);
+        let steps = regions.iter().flat_map(|region| self.steps(region));
+        let steps = views.contains(&View::Steps).then(|| steps.collect());
         Report {
             layout: order.as_ref().ok().map(|order| self.named(order)),
             cliques: last.and_then(|root| root.cliques.as_deref()).map(|it| self.cliques(it)),
@@ -64,19 +68,19 @@ impl Function {
             flags: (graph.edges.iter().zip(flags).zip(falls))
                 .map(|((&edge, flag), falls)| self.flagged(&loops, edge, flag, falls))
                 .collect(),
-            regions: regions
-                .iter()
-                .map(|it| (self.name(it.header), self.region(&loops, it)))
+            regions: (regions.into_iter())
+                .map(|it| (self.name(it.header), self.region(&loops, &it)))
                 .collect(),
-            steps: with_steps.then(|| regions.iter().flat_map(|it| self.steps(it)).collect()),
+            steps,
+            views: views.to_vec(),
         }
     }
 
-    fn name(&self, node: usize) -> String {
+    fn name(&self, node: usize) -> Name {
         self.names[self.graph.given[node]].clone()
     }
 
-    fn named(&self, nodes: &[usize]) -> Vec<String> {
+    fn named(&self, nodes: &[usize]) -> Vec<Name> {
         nodes.iter().map(|&node| self.name(node)).collect()
     }
 
@@ -84,11 +88,11 @@ impl Function {
         cliques.iter().map(|clique| self.named(clique)).collect()
     }
 
-    fn ends(&self, edge: Edge) -> [String; 2] {
+    fn ends(&self, edge: Edge) -> [Name; 2] {
         [self.name(edge.from), self.name(edge.to)]
     }
 
-    fn blocks(&self, loops: &Loops) -> IndexMap<String, Block> {
+    fn blocks(&self, loops: &Loops) -> ByName<Block> {
         let block = |(number, depth): (usize, usize)| {
             let is_entered = self.graph.edges_into(number).next().is_some();
             let block = Block {

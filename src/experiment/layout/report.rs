@@ -1,16 +1,45 @@
 //! What a layout experiment found. Nodes go by their names.
 
+use std::{borrow::Borrow, fmt, sync::Arc};
+
 use indexmap::IndexMap;
-use serde::Serialize;
+use rustc_hash::FxBuildHasher;
+use serde::{Serialize, Serializer};
 
-use crate::lab::flow::{EdgeKind, layout::Lemma};
+use crate::{
+    experiment::View,
+    lab::flow::{EdgeKind, layout::Lemma},
+};
 
-pub type Cliques = Vec<Vec<String>>;
+pub type Cliques = Vec<Vec<Name>>;
+pub type ByName<T> = IndexMap<Name, T, FxBuildHasher>;
+
+/// A node's name, of which a report has a dozen copies.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Name(pub(super) Arc<str>);
+
+impl Borrow<str> for Name {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.0)
+    }
+}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     /// None when the algorithm is stuck.
-    pub layout: Option<Vec<String>>,
+    pub layout: Option<Vec<Name>>,
     pub cliques: Option<Cliques>,
     pub nodes: usize,
     pub edges: usize,
@@ -29,12 +58,15 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stuck_at: Option<State>,
     /// By their numbers.
-    pub blocks: IndexMap<String, Block>,
+    pub blocks: ByName<Block>,
     pub flags: Vec<Flagged>,
     /// By header, inner ones first.
-    pub regions: IndexMap<String, Region>,
+    pub regions: ByName<Region>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<Vec<Step>>,
+    /// Those that were asked for.
+    #[serde(skip)]
+    pub views: Vec<View>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,24 +74,24 @@ pub struct Checked {
     pub checks: u64,
     pub holds: bool,
     /// Where it first failed.
-    pub region: Option<String>,
-    pub edge: Option<[String; 2]>,
+    pub region: Option<Name>,
+    pub edge: Option<[Name; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Block {
     pub number: usize,
-    pub dominator: Option<String>,
+    pub dominator: Option<Name>,
     /// The header of the innermost loop that holds it.
-    pub r#loop: Option<String>,
+    pub r#loop: Option<Name>,
     pub depth: usize,
     pub working: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Flagged {
-    pub from: String,
-    pub to: String,
+    pub from: Name,
+    pub to: Name,
     pub kind: EdgeKind,
     pub long: bool,
     /// None for a long edge that started short and was passed over.
@@ -69,36 +101,36 @@ pub struct Flagged {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Region {
-    pub parent: Option<String>,
+    pub parent: Option<Name>,
     pub size: usize,
     pub step_count: usize,
     pub long: Vec<Long>,
-    pub moved: Vec<String>,
+    pub moved: Vec<Name>,
     pub cliques: Option<Cliques>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Long {
-    pub from: String,
-    pub to: String,
+    pub from: Name,
+    pub to: Name,
     pub condition: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Step {
     pub alternative: u8,
-    pub placed: Option<String>,
+    pub placed: Option<Name>,
     #[serde(flatten)]
     pub after: State,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct State {
-    pub region: String,
+    pub region: Name,
     pub schedule: Cliques,
-    pub w: Vec<String>,
+    pub w: Vec<Name>,
     pub t: Cliques,
-    pub p: String,
+    pub p: Name,
     /// The short edges into W.
-    pub short: Vec<[String; 2]>,
+    pub short: Vec<[Name; 2]>,
 }

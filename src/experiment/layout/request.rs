@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use toml::{Spanned, de::DeTable};
 
-use super::assembly::Assembly;
+use super::{Name, assembly::Assembly};
 use crate::{
     experiment::{
         KeyLines,
@@ -30,7 +30,7 @@ pub(super) enum Input {
 #[derive(Clone, Debug)]
 pub(super) struct Function {
     /// In the order in which they were written.
-    pub names: Vec<String>,
+    pub names: Vec<Name>,
     pub graph: FlowGraph,
 }
 
@@ -74,6 +74,10 @@ impl Request {
 }
 
 impl Function {
+    pub fn new(names: impl IntoIterator<Item = String>, graph: FlowGraph) -> Self {
+        Self { names: names.into_iter().map(|name| Name(name.into())).collect(), graph }
+    }
+
     fn read(text: &str, written: Written) -> Result<Self> {
         let (names, successors) = Names::define(text, "node", written.successors);
         let find = |reference| {
@@ -98,7 +102,7 @@ impl Function {
             let problem = format!("cannot be reached from `{}`", names.all[begin]);
             names.fault(node, &problem, "make it some node's successor, or remove it")
         })?;
-        Ok(Self { names: names.all.into_iter().collect(), graph })
+        Ok(Self::new(names.all, graph))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 /// A node as the user gave it; successors are places in the same list.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
@@ -31,7 +33,7 @@ pub struct FlowGraph {
     /// The depth-first search: each node with its parent, in preorder.
     pub(super) search: Vec<Edge>,
     first_edge: Vec<usize>,
-    incoming: Vec<Vec<usize>>,
+    incoming: Vec<SmallVec<[usize; 2]>>,
 }
 
 impl FlowGraph {
@@ -49,7 +51,7 @@ impl FlowGraph {
         let numbers = numbers.collect::<Result<Vec<usize>, usize>>()?;
 
         let (mut edges, mut first_edge) = (Vec::new(), vec![0]);
-        let mut incoming = vec![Vec::new(); nodes.len()];
+        let mut incoming = vec![SmallVec::new(); nodes.len()];
         for (from, &node) in given.iter().enumerate() {
             for to in nodes[node].successors.iter().map(|&next| numbers[next]) {
                 incoming[to].push(edges.len());

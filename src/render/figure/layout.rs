@@ -7,7 +7,7 @@ use super::{
 use crate::{
     experiment::{
         View,
-        layout::{Flagged, MOST_TRACED_NODES, Report, State, Step},
+        layout::{Flagged, MOST_TRACED_NODES, Name, Report, State, Step},
     },
     lab::flow::{
         EdgeKind,
@@ -25,8 +25,12 @@ pub fn figure(report: &Report) -> Figure {
     if let Some(state) = &report.stuck_at {
         add(None, "Stuck: T is empty and no node of W is ready", vec![stuck(state)]);
     }
-    add(Some(View::Graph), "Control flow", vec![Part::Graph(graph(report))]);
-    add(Some(View::Code), "Blocks", vec![blocks(report)]);
+    if report.views.contains(&View::Graph) {
+        add(Some(View::Graph), "Control flow", vec![Part::Graph(graph(report))]);
+    }
+    if report.views.contains(&View::Code) {
+        add(Some(View::Code), "Blocks", vec![blocks(report)]);
+    }
     if report.loops > 0 {
         add(None, "Regions, inner ones first", regions(report));
     }
@@ -39,16 +43,16 @@ pub fn figure(report: &Report) -> Figure {
     Figure { sections }
 }
 
-fn bracketed(cliques: &[Vec<String>]) -> String {
+fn bracketed(cliques: &[Vec<Name>]) -> String {
     let cliques: Vec<String> = cliques.iter().map(|it| format!("[{}]", it.join(" "))).collect();
     if cliques.is_empty() { "-".to_owned() } else { cliques.join(" ") }
 }
 
-fn spaced(nodes: &[String]) -> String {
+fn spaced(nodes: &[Name]) -> String {
     if nodes.is_empty() { "-".to_owned() } else { nodes.join(" ") }
 }
 
-fn arrow([from, to]: &[String; 2]) -> String {
+fn arrow([from, to]: &[Name; 2]) -> String {
     format!("{from}→{to}")
 }
 
@@ -99,7 +103,7 @@ fn stuck(state: &State) -> Part {
 }
 
 fn graph(report: &Report) -> Graph {
-    let number = |name: &String| report.blocks[name].number;
+    let number = |name: &Name| report.blocks[name].number;
     let mut culprits = report.failed.iter().filter_map(|lemma| report.lemmas[lemma].edge.as_ref());
     let culprit = culprits.next();
     let draw = |edge: &Flagged| {
@@ -141,13 +145,13 @@ fn graph(report: &Report) -> Graph {
 
 /// In the layout's order, if there is one.
 fn blocks(report: &Report) -> Part {
-    let row = |name: &String| {
+    let row = |name: &Name| {
         let block = &report.blocks[name];
         let first =
             report.flags.partition_point(|it| report.blocks[&it.from].number < block.number);
         let edges = || report.flags[first..].iter().take_while(|edge| edge.from == *name);
         let jumps = edges().filter(|edge| !edge.falls_through).map(|edge| match edge.kind {
-            EdgeKind::Forward => edge.to.clone(),
+            EdgeKind::Forward => edge.to.to_string(),
             EdgeKind::Back => format!("{} (back)", edge.to),
             EdgeKind::Irreducible => format!("{} (irreducible)", edge.to),
         });
