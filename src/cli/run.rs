@@ -40,7 +40,7 @@ pub struct Args {
 
 const REAL_CODE: &str = "Real code";
 
-/// Each overrides the request's key of the same name.
+// Each overrides the request's key of the same name.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Scheduling")]
 struct Scheduling {

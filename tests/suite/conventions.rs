@@ -79,3 +79,17 @@ fn a_missing_course_is_bad_input_and_prints_no_document() {
         }
     });
 }
+
+/// A subcommand's flags are built late, when a comment on a group of them could replace this line.
+#[test]
+fn a_commands_help_opens_with_its_line_in_the_list() {
+    let sandbox = Sandbox::new();
+    for parent in ["", "flash", "exercise"] {
+        let list = sandbox.run(&format!("{parent} -h")).exits(0).stdout;
+        let rows = list.split("Commands:\n").nth(1).unwrap().split("\n  help").next().unwrap();
+        for (name, about) in rows.lines().filter_map(|row| row[2..].split_once(' ')) {
+            let help = sandbox.run(&format!("{parent} {name} -h")).exits(0).stdout;
+            assert!(name.is_empty() || help.starts_with(about.trim()), "{name}: {help}");
+        }
+    }
+}

@@ -21,6 +21,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// List the exercises, and how far you are with each
     List(list::Args),

@@ -25,6 +25,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// List cards in the order of the files
     List(cards::Which),
