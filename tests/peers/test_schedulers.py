@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import signal
 import subprocess
 import sys
@@ -120,6 +121,21 @@ def test_children_end_with_it(learner, ending):
     grader.kill()
     grader.wait()
     assert time.monotonic() - began < 90, "the child slept to its end"
+
+
+def test_a_slow_class_shows_progress_before_its_first_student_is_done(learner):
+    learner.write("class/a/own.py", "import time; time.sleep(100)")
+    screen, terminal = pty.openpty()
+    command = [learner.binary, "grade", "class", "--time-limit", "100", "--", sys.executable, "{}"]
+    environment = learner.env | {"TERM": "xterm"}
+    with subprocess.Popen(command, cwd=learner.folder, env=environment, stderr=terminal) as grader:
+        os.close(terminal)
+        shown = b""
+        # Once the grader has ended, a read fails.
+        while b"Grading students: 0 of 1" not in shown:
+            shown += os.read(screen, 1000)
+        grader.kill()
+    os.close(screen)
 
 
 def test_a_child_in_a_session_of_its_own_ends_too(learner):

@@ -5,12 +5,10 @@ mod table;
 
 use std::path::{Path, PathBuf};
 
-use indicatif::ProgressBar;
-
 use super::{
     context::{Context, Outcome},
     exercise::program,
-    output,
+    output, progress,
 };
 use crate::{
     content::{
@@ -70,9 +68,9 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
         return Err(Fault::new(message, "write `{}` for each student's file: `-- python3 {}`"));
     }
     program.as_ref().map_or(Ok(()), Program::require_found)?;
-    let bar = ProgressBar::new(students.len() as u64);
-    let rows = Class::new(&files, &exercises, program.as_ref()).grade(&students, || bar.inc(1))?;
-    bar.finish_and_clear();
+    let class = Class::new(&files, &exercises, program.as_ref());
+    let grade = |one_done: &(dyn Fn() + Sync)| class.grade(&students, one_done);
+    let rows = progress::counting("Grading students", students.len(), grade)?;
     if let Some(path) = &args.csv {
         write(path, &export::csv(&rows).map_err(|error| Fault::io("write", path, &error))?)?;
     }
