@@ -1,5 +1,6 @@
 //! An exercise, loaded once and then asked about any number of answers.
 
+use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
@@ -34,9 +35,10 @@ const VARIANT_MARK: &str = "Variant of:";
 pub struct Variant(String);
 
 impl Variant {
-    /// Letter case does not count, since one id is typed by a student and named by a folder.
+    /// One id is typed by a student and named by a folder, so letter case does not count, nor does
+    /// whether an accent is a character of its own, as a Mac may have it.
     pub fn of(student: &str) -> Self {
-        Self(student.trim().replace(char::is_control, " ").to_lowercase())
+        Self(student.trim().replace(char::is_control, " ").to_lowercase().nfc().collect())
     }
 
     /// The one that an answer file was started for.

@@ -1,5 +1,7 @@
 //! Which of someone's files is the answer to an exercise.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{
     content::files::is_litter,
     fault::{Fault, Result, nearest},
@@ -53,7 +55,7 @@ pub fn ambiguous(first: &str, second: &str) -> Fault {
 }
 
 fn key(name: &str) -> String {
-    name.trim().to_lowercase().replace(['_', ' '], "-")
+    name.trim().to_lowercase().replace(['_', ' '], "-").nfc().collect()
 }
 
 fn without_copy_number(rest: &str) -> &str {
