@@ -78,6 +78,7 @@ _STEPS = {
         *["--emit", "--json"],
     ),
 }
+_GCC = "--scheduler gcc272"
 _VIEWS = _options(
     "k.ir --machine dual",
     *(f"--show {view}" for view in ["code,values", "graph", "chart", "pressure", "steps"]),
@@ -107,8 +108,14 @@ def _repeated(name: str, lines: list[str]) -> Callable[[Path, int], object]:
     return files(lambda size: {name: "".join(map(line, range(size)))})
 
 
+def _steps(shape: str) -> dict[str, Step]:
+    """Independent multiplies are past the limit of `gcc272`."""
+    return _STEPS if shape == "no edges" else _STEPS | _options("k.ir", _GCC)
+
+
 CASES = [
-    *(Case(name, 10_000, _kernel(shape), _STEPS) for name, shape in SHAPES.items()),
+    *(Case(name, 10_000, _kernel(shape), _steps(name)) for name, shape in SHAPES.items()),
+    Case("sums with no edges", 10_000, _kernel("v{0} = add {0}, 3".format), _options("k.ir", _GCC)),
     Case("views of mixed code", 50, _kernel(_mixed), _VIEWS),
     Case("views of no edges", 50, _kernel(SHAPES["no edges"]), _VIEWS),
     Case("a RISC-V block", 10_000, files(lambda size: {"k.s": assembly.block(size)}), _REAL),
@@ -119,7 +126,6 @@ CASES = [
         files(lambda n: {"k.s": assembly.loops(n)}),
         commands("run k.s --against k.s"),
     ),
-    Case("MIPS", 10_000, _repeated("k.mips", _MIPS), _options("k.mips", "--emit")),
-    Case("MIPS", 200, _repeated("k.mips", _MIPS), _options("k.mips", "--scheduler gcc272")),
+    Case("MIPS", 10_000, _repeated("k.mips", _MIPS), _options("k.mips", "--emit", _GCC)),
     Case("ILOC", 10_000, _repeated("k.i", _ILOC), _options("k.i", "--rename --emit")),
 ]

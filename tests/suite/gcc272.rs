@@ -132,6 +132,20 @@ fn every_order_is_legal_on_blocks_with_changing_bases() {
 }
 
 #[test]
+fn a_wide_block_is_refused_only_if_its_multiplies_block_each_other() {
+    let run = |opcode: &str, size: u32| {
+        let sandbox = Sandbox::new();
+        let lines = (0..size).map(|index| format!("v{index} = {opcode} x, 3\n"));
+        sandbox.write("wide.ir", lines.collect::<String>());
+        sandbox.run("run wide.ir --scheduler gcc272 --json")
+    };
+    let sums = run("add", 20_000).exits(0).json();
+    assert_eq!(sums["schedules"]["gcc272"]["order"], json!(Vec::from_iter(0..20_000)));
+    assert_eq!(run("mul", 100).exits(0).json()["schedules"]["gcc272"]["blocked"], 100 * 99 / 2);
+    run("mul", 2100).exits(2).complains("so many multiplies");
+}
+
+#[test]
 fn no_source_order_closes_the_wedge_without_a_ghost() {
     let plain = sources(WEDGE, "--adjacent 0 store");
     assert_eq!((&plain["hits"], &plain["orders"]), (&json!(0), &json!(32)));
