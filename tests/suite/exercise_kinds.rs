@@ -126,6 +126,20 @@ fn a_prediction_earns_a_share_and_gives_nothing_away() {
 }
 
 #[test]
+fn a_prediction_says_in_words_what_is_done_to_the_block() {
+    let keys = "kind = 'predict'\nask = ['edges']\nunroll = 2\nalias = 'none'\n\
+                schedulers = ['mine=cycle:depth']\norders.odd = [1, 0]";
+    let page = One::of(keys, "a = ld [p]").0.json("exercise show it");
+    assert_eq!(
+        page["given"].as_str().unwrap().rsplit("```\n\n").next().unwrap(),
+        "The block is unrolled 2 times. A scheduler is told that no accesses overlap.\n\n\
+         It is scheduled so:\n\n\
+         - `mine` fills each cycle in turn from the top, and picks by depth, then index.\n\
+         - `odd` is the order 1 0.\n"
+    );
+}
+
+#[test]
 fn a_prediction_is_one_guess_and_a_slip_of_the_pen_is_none() {
     let ask = "ask = ['critical_path', 'schedules.index.verdict', 'schedules.index.trace']";
     let one = One::of(&format!("kind = 'predict'\n{ask}"), "a = mov 100\nb = add a, 1");
@@ -224,6 +238,7 @@ fn a_students_variant_never_changes() {
     let starter =
         |id: &str| sandbox.json(&format!("exercise show it --student {id}"))["starter"].clone();
     assert!(starter("s1") == starter("S1") && starter("s1") != starter("s2"));
+    assert_eq!(starter("Jose\u{301}"), starter("jos\u{e9}"));
     assert_eq!(
         starter("s1").as_str().unwrap().split("\n\n").nth(1).unwrap(),
         "0: v0 = mov 2\n1: v1 = add v0, 30\n2: v2 = mul v1, 10\n3: v3 = mul v0, 52\n4: v4 = add v3, 47\n"

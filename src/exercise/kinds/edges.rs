@@ -13,7 +13,7 @@ use crate::{
     },
     fault::{Fault, Result, excerpt},
     lab::{
-        alias,
+        alias::{self, Address},
         graph::{Alias, Edge, Graph, MOST_WITHOUT_JUNCTIONS, Rule},
     },
     plural::counted,
@@ -39,6 +39,10 @@ pub struct Edges {
     posed: Posed,
     asked: Vec<Rule>,
     graph: BTreeMap<Pair, Edge>,
+    /// By instruction.
+    addresses: Vec<Option<Address>>,
+    /// Whether any edge has the rule `output`.
+    prints: bool,
 }
 
 /// The rules that an answer gives a pair, and the line that first names it.
@@ -57,9 +61,14 @@ impl Edges {
                 "use a shorter one",
             ));
         }
-        let edges = Graph::of(&posed.block, posed.options).edges.into_iter();
-        let graph = edges.map(|edge| ((edge.from, edge.to), edge)).collect();
-        Ok(Self { posed, asked: goal.rules.unwrap_or(Rule::ALL.into()), graph })
+        let edges = Graph::of(&posed.block, posed.options).edges;
+        Ok(Self {
+            asked: goal.rules.unwrap_or(Rule::ALL.into()),
+            prints: edges.iter().any(|edge| edge.rules.contains(Rule::Output)),
+            graph: edges.into_iter().map(|edge| ((edge.from, edge.to), edge)).collect(),
+            addresses: alias::addresses(&posed.block),
+            posed,
+        })
     }
 
     fn wanted(&self, edge: &Edge) -> Vec<Rule> {
@@ -74,8 +83,7 @@ impl Edges {
     fn overlap(&self, (from, to): Pair) -> Option<Rule> {
         let block = &self.posed.block;
         let (first, second) = (block.at(from), block.at(to));
-        let addresses = alias::addresses(block);
-        let (a, b) = (addresses[from as usize]?, addresses[to as usize]?);
+        let (a, b) = (self.addresses[from as usize]?, self.addresses[to as usize]?);
         let reaches = |start: u64, size: u8, other: u64| {
             other.wrapping_sub(start) & block.mask() < u64::from(size)
         };
@@ -166,8 +174,7 @@ impl Edges {
 
     fn rule(&self, word: &str) -> Result<Rule> {
         // To a textbook an output dependence is `waw`; the rule `output` needs code that prints.
-        let prints = self.graph.values().any(|edge| edge.rules.contains(Rule::Output));
-        let textbook = (!prints).then_some(("output", Rule::Waw));
+        let textbook = (!self.prints).then_some(("output", Rule::Waw));
         let named = Rule::ALL.map(|rule| (rule.name(), rule));
         let found = textbook.into_iter().chain(SYNONYMS).chain(named).find(|(it, _)| *it == word);
         found

@@ -3,14 +3,13 @@
 mod cycles;
 mod edges;
 mod order;
-mod own_builds;
 mod predict;
 mod rewrite;
 pub mod scheduler;
 mod target;
 mod witness;
 
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
@@ -72,7 +71,7 @@ pub fn shape(exercise: &Exercise) -> Result<Option<Shape>> {
     let Some(generate) = section(text, &mut exercise.table()?, "generate")? else {
         return Ok(None);
     };
-    let keys = ["size", "memory", "multiplies", "traps", "reuse", "reach"];
+    let keys = survey::SHAPE_KEYS;
     if let Some(key) = generate.get_ref().keys().find(|key| !keys.contains(&&**key.get_ref())) {
         return Err(
             Fault::unknown("key", key.get_ref(), keys).at_line(line_at(text, key.span().start))
@@ -112,9 +111,18 @@ struct Given<'a> {
     lines: KeyLines,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoKeys {}
+
 impl Given<'_> {
     fn goal<T: DeserializeOwned + Default>(&self) -> Result<T> {
         self.goal.clone().map_or(Ok(T::default()), |goal| strict_toml::from_table(self.text, goal))
+    }
+
+    /// For a kind that has no `[goal]`.
+    fn require_no_goal(&self) -> Result<()> {
+        self.goal::<NoKeys>().map(drop)
     }
 
     fn pose(&self, table: Table) -> Result<Posed> {

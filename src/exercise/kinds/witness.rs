@@ -1,7 +1,5 @@
 //! `witness`: give an input on which an order goes wrong.
 
-use serde::Deserialize;
-
 use super::{Given, Table, Task};
 use crate::{
     exercise::{
@@ -21,10 +19,6 @@ use crate::{
 const HOW: &str = "Give names and memory their values, such as `p = 4096` and `[4096] = 7`. \
                    All else is 0.";
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct NoGoal {}
-
 pub struct Witness {
     posed: Posed,
     accused: Schedule,
@@ -32,7 +26,7 @@ pub struct Witness {
 
 impl Witness {
     pub(super) fn new(given: &Given, table: Table) -> Result<Self> {
-        given.goal::<NoGoal>()?;
+        given.require_no_goal()?;
         let mut posed = given.pose(table)?;
         posed.request.schedulers.get_or_insert_default();
         let accused = last_schedule(&posed::run(&posed.request, &posed, &[])?)?.clone();

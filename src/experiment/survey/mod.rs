@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 pub use report::{Optimum, Report, Standing, Worst};
-pub use request::Request;
+pub use request::{Request, SHAPE_KEYS};
 
 use super::{
     Setting,

@@ -14,8 +14,7 @@ const MOST_BLOCKS: usize = 10_000;
 const MOST_SIZE: usize = 500;
 const MOST_INSTRUCTIONS: usize = 200_000;
 
-const OWN_KEYS: [&str; 8] =
-    ["blocks", "seed", "size", "memory", "multiplies", "traps", "reuse", "reach"];
+pub const SHAPE_KEYS: [&str; 6] = ["size", "memory", "multiplies", "traps", "reuse", "reach"];
 /// Of a scheduling request's keys, those that are about one particular kernel.
 const FOREIGN_KEYS: [&str; 13] = [
     "kernel",
@@ -78,7 +77,8 @@ impl Request {
             let message = format!("a survey makes its own blocks, so it has no `{key}`");
             return Err(lines.place(key)(Fault::new(message, "remove it")));
         }
-        let own = strict_toml::take(text, &mut table, &OWN_KEYS)?;
+        let own_keys = [&["blocks", "seed"], &SHAPE_KEYS[..]].concat();
+        let own = strict_toml::take(text, &mut table, &own_keys)?;
         let written: Written = strict_toml::from_table(text, own)?;
         let (blocks, shape) = (written.blocks.map_or(100, |it| it.0), written.shape());
         let mut each = schedule::Request::read(text, table)?;

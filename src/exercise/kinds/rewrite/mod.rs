@@ -231,8 +231,7 @@ impl Task for Rewrite {
         })?;
         let (original, outputs) = (&self.original, self.outputs.as_deref());
         let pair = Pair { original, rewritten: &block, outputs, telling };
-        pair.counterexample()
-            .map_or_else(|| self.judge(block.clone()), |found| Ok(different(found)))
+        pair.counterexample().map_or_else(|| self.judge(block), |found| Ok(different(found)))
     }
 
     fn file_type(&self) -> (&'static str, &'static str) {

@@ -84,7 +84,9 @@ impl Trial {
             return Ok(None);
         };
         let rival = |posed: &Posed| posed.schedule(&self.rival, None);
-        let loses = |posed: &Posed, reply: &Reply| matches!((reply, rival(posed)), (Reply::Legal { cycles }, Ok(rival)) if *cycles > rival.cycles);
+        let loses = |posed: &Posed, reply: &Reply| {
+            reply.cycles().is_some_and(|own| rival(posed).is_ok_and(|rival| own > rival.cycles))
+        };
         let (posed, Reply::Legal { cycles }, _) = self.shrink(program, &self.blocks[at], loses)?
         else {
             return Ok(None);

@@ -87,6 +87,12 @@ enum Reply {
     Missing,
 }
 
+impl Reply {
+    fn cycles(&self) -> Option<u32> {
+        if let Self::Legal { cycles } = self { Some(*cycles) } else { None }
+    }
+}
+
 impl Trial {
     pub(super) fn new(given: &Given, mut table: Table) -> Result<Self> {
         let (text, goal) = (given.text, given.goal::<Goal>()?);
@@ -231,9 +237,7 @@ impl Task for Trial {
 
     fn grade_program(&self, program: &Program) -> Result<Grade> {
         let (replies, printed) = self.ask(program, &self.blocks)?;
-        let legal =
-            |reply: &Reply| if let Reply::Legal { cycles } = reply { Some(*cycles) } else { None };
-        let cycles: Vec<u32> = replies.iter().map_while(legal).collect();
+        let cycles: Vec<u32> = replies.iter().map_while(Reply::cycles).collect();
         let illegal = replies.iter().filter(|reply| matches!(reply, Reply::Illegal(_))).count();
         let mut grade = if cycles.len() < replies.len() {
             self.failure(program, &replies, cycles.len(), printed)?
