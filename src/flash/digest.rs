@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const ID_LENGTH: u32 = 8;
 pub const ID_COUNT: u64 = 36_u64.pow(ID_LENGTH);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Text<'a> {
     pub question: &'a str,
     /// A cloze note has none.
@@ -22,6 +22,10 @@ impl Text<'_> {
     pub fn fingerprint(self) -> u64 {
         Digest::new(self).whole
     }
+
+    pub fn question_hash(self) -> u64 {
+        hash_words(self.question, self.answer.is_some().into())
+    }
 }
 
 pub struct Digest<'a> {
@@ -32,7 +36,7 @@ pub struct Digest<'a> {
 
 impl<'a> Digest<'a> {
     pub fn new(text: Text<'a>) -> Self {
-        let question = hash_words(text.question, text.answer.is_some().into());
+        let question = text.question_hash();
         Self { text, question, whole: hash_words(text.answer.unwrap_or_default(), question) }
     }
 }

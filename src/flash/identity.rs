@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub use super::digest::Text;
+pub use super::digest::{Text, id_of};
 use super::{
-    digest::{Digest, ID_COUNT, id_of, twin_questions},
+    digest::{Digest, ID_COUNT, twin_questions},
     likeness::{Wording, is_typo_mended},
 };
 
@@ -41,6 +41,8 @@ pub struct Identity {
     pub id: String,
     /// The known note whose history it has.
     pub known: Option<usize>,
+    /// Its [`Text::question_hash`].
+    pub question: u64,
 }
 
 /// An identity for each seen note. No two have the same id.
@@ -305,7 +307,7 @@ impl<'a> Matching<'a> {
             let known = self.partner[new];
             let kept = self.stamps[new].or(known.map(|old| self.known[old].id));
             let id = kept.map_or_else(|| derive(note), str::to_owned);
-            Identity { id, known }
+            Identity { id, known, question: note.question }
         };
         self.new.iter().enumerate().map(identity).collect()
     }

@@ -55,19 +55,19 @@ impl Store {
         let unwritable = |error: io::Error| Fault::io("write", &target, &error);
         fs::create_dir_all(&folder).map_err(unwritable)?;
         let staged = tempfile::NamedTempFile::new_in(&folder).map_err(unwritable)?;
-        self.checked(self.copy_to(staged.path()))?;
+        self.checked(Connection::open(staged.path()).and_then(|copy| self.copied_to(copy)))?;
         staged.as_file().sync_all().map_err(unwritable)?;
         staged.persist(&target).map_err(|failure| unwritable(failure.error))?;
         prune(&folder).map_err(unwritable)
     }
 
-    fn copy_to(&self, path: &Path) -> rusqlite::Result<()> {
-        let mut copy = Connection::open(path)?;
+    pub(super) fn copied_to(&self, mut copy: Connection) -> rusqlite::Result<Connection> {
         copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
-        Backup::new(&self.connection, &mut copy)?.run_to_completion(i32::MAX, Duration::ZERO, None)
+        Backup::new(&self.file, &mut copy)?.run_to_completion(i32::MAX, Duration::ZERO, None)?;
+        Ok(copy)
     }
 
-    fn verify(&self) -> Result<()> {
+    pub(super) fn verify(&self) -> Result<()> {
         let verdict = self.row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
         let verdict = verdict.and_then(|verdict| match verdict.as_deref() {
             Some("ok") | None => Ok(()),

@@ -4,7 +4,7 @@ use rusqlite::{Row, types::ValueRef};
 
 use super::{
     Store, Writer,
-    notes::{Note, NoteKey},
+    notes::{Note, NoteKey, Revision, gaps, stored_and_new},
 };
 use crate::{
     fault::Result,
@@ -17,7 +17,7 @@ use crate::{
 const COLUMNS: &str = "note, number, present, suspended, state, step, due, stability, difficulty,
                        reviews, lapses, first_day, last_time, last_day";
 /// Of a row from [`card_columns`].
-pub(super) const INSERT_CARD: &str =
+const INSERT_CARD: &str =
     "INSERT OR FAIL INTO cards VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,7 +50,13 @@ impl Store {
 
     /// Every card ever seen, in the order of their keys.
     pub fn cards(&self) -> Result<Vec<Card>> {
-        self.rows(&format!("SELECT {COLUMNS} FROM cards ORDER BY 1, 2"), [], card_from)
+        self.cards_except(&[])
+    }
+
+    /// The same, but for those of these ascending notes.
+    pub fn cards_except(&self, notes: &[NoteKey]) -> Result<Vec<Card>> {
+        let sql = format!("SELECT {COLUMNS} FROM cards WHERE note BETWEEN ? AND ? ORDER BY 1, 2");
+        self.rows_for_each(&sql, gaps(notes), card_from)
     }
 }
 
@@ -61,6 +67,27 @@ pub fn of_note(cards: &[Card], note: NoteKey) -> &[Card] {
 }
 
 impl Writer<'_> {
+    /// Brings these notes' cards into sight. Those of a new note start with what `progress` gives.
+    pub fn put_cards<'a>(
+        &self,
+        notes: impl Iterator<Item = Revision<'a>>,
+        mut progress: impl FnMut(CardKey) -> Progress,
+    ) -> Result<()> {
+        let if_stored = "
+            ON CONFLICT DO UPDATE SET present = 1, chapter = excluded.chapter,
+                position = excluded.position, topic = excluded.topic";
+        for (notes, if_stored) in stored_and_new(notes, if_stored) {
+            let cards = notes.iter().flat_map(|it| it.numbers.iter().map(move |&card| (it, card)));
+            let rows = cards.map(|(it, number)| {
+                let key = CardKey { note: it.key, number };
+                let progress = if it.is_new { progress(key) } else { Progress::default() };
+                card_columns(key, Some(&it.note), progress)
+            });
+            self.insert(&format!("{INSERT_CARD} {if_stored}"), rows)?;
+        }
+        Ok(())
+    }
+
     /// A card that no file has yet is added out of sight.
     pub fn set_progress(&self, cards: impl IntoIterator<Item = (CardKey, Progress)>) -> Result<()> {
         let rows = cards.into_iter().map(|(key, progress)| card_columns(key, None, progress));
@@ -84,7 +111,7 @@ impl Writer<'_> {
 }
 
 /// All but `suspended`, for a card that is `shown` in a note of the files, or else out of sight.
-pub(super) fn card_columns<'a>(
+fn card_columns<'a>(
     key: CardKey,
     shown: Option<&Note<&'a str>>,
     progress: Progress,
@@ -100,7 +127,7 @@ pub(super) fn card_columns<'a>(
         ValueRef::Integer(key.number.into()),
         ValueRef::Integer(shown.is_some().into()),
         ValueRef::Integer(chapter.into()),
-        ValueRef::Integer(position.into()),
+        ValueRef::Integer(position),
         topic.into(),
         ValueRef::Integer(state.into()),
         ValueRef::Integer(step.into()),

@@ -7,18 +7,21 @@ mod attempts;
 mod backup;
 pub mod bulk;
 pub mod cards;
+pub mod decks;
 mod exports;
-mod facts;
 mod failure;
 pub mod notes;
 mod open;
+mod parameters;
 mod reviews;
 mod seal;
+mod stand_in;
+pub mod topics;
 pub mod waiting;
 mod wordings;
 
 use std::{
-    cell::Cell,
+    cell::{Cell, OnceCell},
     ops::Deref,
     path::{Path, PathBuf},
 };
@@ -36,7 +39,9 @@ use crate::{
 };
 
 pub struct Store {
-    connection: Connection,
+    file: Connection,
+    stand_in: OnceCell<stand_in::StandIn>,
+    access: Access,
     /// After the connection, so that it is dropped once the log has been folded into the file.
     seal: seal::Seal,
     path: PathBuf,
@@ -62,23 +67,30 @@ impl Store {
     }
 
     pub fn is_in_memory(&self) -> bool {
-        self.connection.path() == Some("")
+        self.connection().path() == Some("")
     }
 
     /// Does all of `work` durably, with one sync, or none of it. No other process writes meanwhile,
     /// so what `work` reads is current. `now` dates the day's backup.
     pub fn write<T>(&self, now: Time, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        if let Some(stand_in) = self.stand_in.get() {
+            return Err(stand_in.cause.clone());
+        }
         self.safeguard(now)?;
         self.transaction(TransactionBehavior::Immediate, || work(&Writer(self)))
     }
 
     /// Runs several reads on one state of the store.
     pub fn snapshot<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        if self.connection.is_autocommit() {
+        if self.connection().is_autocommit() {
             self.transaction(TransactionBehavior::Deferred, work)
         } else {
             work()
         }
+    }
+
+    fn connection(&self) -> &Connection {
+        self.stand_in.get().map_or(&self.file, |stand_in| &stand_in.copy)
     }
 
     fn transaction<T>(
@@ -86,7 +98,7 @@ impl Store {
         behavior: TransactionBehavior,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let transaction = self.checked(Transaction::new_unchecked(&self.connection, behavior))?;
+        let transaction = self.checked(Transaction::new_unchecked(self.connection(), behavior))?;
         let done = work()?;
         self.checked(transaction.commit())?;
         Ok(done)
@@ -98,7 +110,7 @@ impl Store {
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        let statement = self.connection.prepare_cached(sql);
+        let statement = self.connection().prepare_cached(sql);
         self.checked(statement.and_then(|mut query| query.query_row(params, read).optional()))
     }
 
@@ -108,8 +120,22 @@ impl Store {
         params: impl Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let statement = self.connection.prepare_cached(sql);
+        let statement = self.connection().prepare_cached(sql);
         self.checked(statement.and_then(|mut query| query.query_map(params, read)?.collect()))
+    }
+
+    /// The rows of one query for each of these parameters.
+    fn rows_for_each<T>(
+        &self,
+        sql: &str,
+        params: impl IntoIterator<Item: Params>,
+        mut read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        for params in params {
+            self.scan(sql, params, |row| read(row).map(|it| rows.push(it)).map(|()| true))?;
+        }
+        Ok(rows)
     }
 
     /// Visits rows until `visit` returns false.
@@ -119,7 +145,7 @@ impl Store {
         params: impl Params,
         mut visit: impl FnMut(&Row) -> rusqlite::Result<bool>,
     ) -> Result<()> {
-        self.checked(self.connection.prepare_cached(sql).and_then(|mut query| {
+        self.checked(self.connection().prepare_cached(sql).and_then(|mut query| {
             let mut rows = query.query(params)?;
             while rows.next()?.map_or(Ok(false), &mut visit)? {}
             Ok(())
@@ -138,7 +164,7 @@ impl Store {
 impl Writer<'_> {
     /// The number of rows changed.
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
-        let statement = self.connection.prepare_cached(sql);
+        let statement = self.connection().prepare_cached(sql);
         self.checked(statement.and_then(|mut statement| statement.execute(params)))
     }
 
@@ -147,12 +173,12 @@ impl Writer<'_> {
         sql: &str,
         rows: impl IntoIterator<Item = [ValueRef<'a>; N]>,
     ) -> Result<()> {
-        self.checked(bulk::insert(&self.connection, sql, rows))
+        self.checked(bulk::insert(self.connection(), sql, rows))
     }
 
     /// Runs one statement for many rows.
     fn execute_each(&self, sql: &str, rows: impl IntoIterator<Item: Params>) -> Result<()> {
-        self.checked(self.connection.prepare_cached(sql).and_then(|mut statement| {
+        self.checked(self.connection().prepare_cached(sql).and_then(|mut statement| {
             rows.into_iter().try_for_each(|row| statement.execute(row).map(drop))
         }))
     }

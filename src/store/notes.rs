@@ -1,16 +1,11 @@
 //! The notes of the files, as they were last read.
 
 use rusqlite::{Row, types::ValueRef};
-use rustc_hash::FxHashMap;
 
-use super::{
-    Store, Writer,
-    cards::{CardKey, INSERT_CARD, card_columns},
-};
+use super::{Store, Writer};
 use crate::{
     content::deck::{Kind, Sides},
     fault::Result,
-    flash::progress::Progress,
 };
 
 const KINDS: [Kind; 3] = [Kind::Basic, Kind::Reversed, Kind::Cloze];
@@ -21,9 +16,6 @@ const REVISE_NOTE: &str = "
         path = excluded.path, line = excluded.line, chapter = excluded.chapter,
         position = excluded.position, topic = excluded.topic, kind = excluded.kind,
         question = excluded.question, answer = excluded.answer";
-const MOVE_CARD: &str = "
-    ON CONFLICT DO UPDATE SET present = 1, chapter = excluded.chapter,
-        position = excluded.position, topic = excluded.topic";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NoteKey(pub(super) i64);
@@ -35,11 +27,12 @@ pub struct Note<Text = String> {
     /// Whether the file names the id.
     pub stamped: bool,
     pub present: bool,
+    /// Empty if it is not in the files, and was not taken out of a deck that went on without it.
     pub path: Text,
     pub line: u32,
     pub chapter: u32,
     /// Within the chapter.
-    pub position: u32,
+    pub position: i64,
     pub topic: Text,
     pub kind: Kind,
     pub question: Text,
@@ -47,22 +40,6 @@ pub struct Note<Text = String> {
 }
 
 impl Note {
-    fn empty(id: &str) -> Self {
-        Self {
-            id: id.to_owned(),
-            stamped: true,
-            present: false,
-            path: String::new(),
-            line: 0,
-            chapter: 0,
-            position: 0,
-            topic: String::new(),
-            kind: Kind::Basic,
-            question: String::new(),
-            answer: String::new(),
-        }
-    }
-
     pub fn sides(&self, number: u16) -> Sides<'_> {
         self.kind.card(&self.question, &self.answer, number)
     }
@@ -84,19 +61,13 @@ impl Note {
     }
 }
 
-/// A note as the files have it now. A new one has no key.
+/// A note as the files have it now.
 pub struct Revision<'a> {
-    pub key: Option<NoteKey>,
+    pub key: NoteKey,
+    pub is_new: bool,
     pub note: Note<&'a str>,
     /// Of its cards.
     pub numbers: &'a [u16],
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Topic {
-    pub chapter: u32,
-    pub name: String,
-    pub cards: u32,
 }
 
 impl Store {
@@ -111,63 +82,68 @@ impl Store {
 
     /// Every note ever seen, in the order of the files.
     pub fn notes(&self) -> Result<Vec<(NoteKey, Note)>> {
-        let sql = format!("SELECT {COLUMNS} FROM notes");
-        let mut notes = self.rows(&sql, [], |row| Ok((NoteKey(row.get(0)?), note_from(row)?)))?;
+        self.notes_except(&[])
+    }
+
+    /// The same, but for those with these ascending keys.
+    pub fn notes_except(&self, keys: &[NoteKey]) -> Result<Vec<(NoteKey, Note)>> {
+        let sql = format!("SELECT {COLUMNS} FROM notes WHERE key BETWEEN ? AND ?");
+        let keyed = |row: &Row| Ok((NoteKey(row.get(0)?), note_from(row)?));
+        let mut notes = self.rows_for_each(&sql, gaps(keys), keyed)?;
         notes.sort_by_cached_key(|(_, note)| (note.chapter, note.position));
         Ok(notes)
     }
 
     /// The notes that are in the files, in their order.
     pub fn note_ids(&self) -> Result<Vec<(NoteKey, String)>> {
-        let sql = "SELECT key, id FROM notes WHERE present ORDER BY chapter, position";
-        self.rows(sql, [], |row| Ok((NoteKey(row.get(0)?), row.get(1)?)))
+        self.ids("WHERE present ORDER BY chapter, position")
     }
 
-    pub fn topics(&self) -> Result<Vec<Topic>> {
-        self.rows("SELECT chapter, topic, cards FROM topics ORDER BY 1, 2", [], |row| {
-            Ok(Topic { chapter: row.get(0)?, name: row.get(1)?, cards: row.get(2)? })
-        })
+    /// Of every note ever seen.
+    pub fn all_ids(&self) -> Result<Vec<(NoteKey, String)>> {
+        self.ids("")
+    }
+
+    fn ids(&self, choice: &str) -> Result<Vec<(NoteKey, String)>> {
+        let sql = format!("SELECT key, id FROM notes {choice}");
+        self.rows(&sql, [], |row| Ok((NoteKey(row.get(0)?), row.get(1)?)))
     }
 }
 
 impl Writer<'_> {
-    /// Adds notes, or revises all but the id of those with a key, and brings their cards into sight.
-    /// A card that the store lacks starts with what `progress` gives.
-    pub fn put_notes(
-        &self,
-        notes: &[Revision],
-        mut progress: impl FnMut(CardKey) -> Progress,
-    ) -> Result<()> {
-        let last =
-            self.row("SELECT max(key) FROM notes", [], |row| row.get::<_, Option<i64>>(0))?;
-        let last = last.flatten().unwrap_or(0);
-        let mut free = notes.iter().filter_map(|it| Some(it.key?.0)).fold(last, i64::max) + 1..;
-        let keys = notes.iter().filter_map(|it| it.key.map(|key| key.0).or_else(|| free.next()));
-        let mut keyed: Vec<_> = keys.zip(notes).collect();
-        keyed.sort_unstable_by_key(|&(key, _)| key);
-        let (stored, new) = keyed.split_at(keyed.partition_point(|&(key, _)| key <= last));
-        // With FAIL and no update, SQLite keeps no journal to undo each batch, which would copy a
-        // page for every row. The transaction still undoes all.
-        for (keyed, [if_note, if_card]) in [(stored, [REVISE_NOTE, MOVE_CARD]), (new, ["", ""])] {
-            let sql = "INSERT OR FAIL INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-            let rows = keyed.iter().map(|(key, it)| note_columns(*key, &it.note));
-            self.insert(&format!("{sql} {if_note}"), rows)?;
-            let cards = keyed.iter().flat_map(|&(key, Revision { note, numbers, .. })| {
-                numbers.iter().map(move |&number| (CardKey { note: NoteKey(key), number }, note))
-            });
-            let rows = cards.map(|(key, note)| card_columns(key, Some(note), progress(key)));
-            self.insert(&format!("{INSERT_CARD} {if_card}"), rows)?;
+    /// These keys, with a free one for each that is missing.
+    pub fn keys_for(&self, notes: impl Iterator<Item = Option<NoteKey>>) -> Result<Vec<NoteKey>> {
+        let last = self.row("SELECT coalesce(max(key), 0) FROM notes", [], |row| row.get(0))?;
+        let mut free = (last.unwrap_or(0) + 1..).map(NoteKey);
+        Ok(notes.filter_map(|key| key.or_else(|| free.next())).collect())
+    }
+
+    /// Adds notes, or revises all but their ids. Their cards are left to [`Self::put_cards`].
+    pub fn put_notes<'a>(&self, notes: impl Iterator<Item = Revision<'a>>) -> Result<()> {
+        let sql = "INSERT OR FAIL INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        for (notes, if_stored) in stored_and_new(notes, REVISE_NOTE) {
+            let rows = notes.iter().map(|it| note_columns(it.key.0, &it.note));
+            self.insert(&format!("{sql} {if_stored}"), rows)?;
         }
         Ok(())
+    }
+
+    /// Moves notes down their file.
+    pub fn shift_lines(&self, notes: impl Iterator<Item = NoteKey>, lines: i32) -> Result<()> {
+        let keys: Vec<_> = notes.take_while(|_| lines != 0).map(|key| key.0).collect();
+        let runs = keys.chunk_by(|a, b| a + 1 == *b).map(|run| (lines, run[0], run[run.len() - 1]));
+        self.execute_each("UPDATE notes SET line = line + ? WHERE key BETWEEN ? AND ?", runs)
     }
 
     pub fn set_note_id(&self, key: NoteKey, id: &str) -> Result<()> {
         self.execute("UPDATE notes SET id = ? WHERE key = ?", (id, key.0)).map(drop)
     }
 
-    /// Marks a note as gone from the files. Nothing of it is lost.
-    pub fn retire_note(&self, key: NoteKey) -> Result<()> {
-        self.execute("UPDATE notes SET present = 0 WHERE key = ?", [key.0])?;
+    /// Marks a note as gone from the files. Nothing of it is lost. It is `taken_out` if its deck
+    /// goes on without it.
+    pub fn retire_note(&self, key: NoteKey, taken_out: bool) -> Result<()> {
+        let sql = "UPDATE notes SET present = 0, path = iif(?, path, '') WHERE key = ?";
+        self.execute(sql, (taken_out, key.0))?;
         self.retire_cards(key)
     }
 
@@ -175,33 +151,25 @@ impl Writer<'_> {
     pub fn retire_cards(&self, key: NoteKey) -> Result<()> {
         self.execute("UPDATE cards SET present = 0 WHERE note = ?", [key.0]).map(drop)
     }
-
-    /// From each chapter and topic to its number of cards.
-    pub fn set_topics<'a>(
-        &self,
-        topics: impl IntoIterator<Item = ((u32, &'a str), u32)>,
-    ) -> Result<()> {
-        self.execute("DELETE FROM topics", [])?;
-        let rows = topics.into_iter().map(|((chapter, topic), cards)| (chapter, topic, cards));
-        self.execute_each("INSERT INTO topics VALUES (?, ?, ?)", rows)
-    }
 }
 
-/// The keys for these ids, among all the store's `notes`. An id that none has joins them as an
-/// empty note, to wait for the file that will have it. The caller must put those in the store.
-pub fn reserve(notes: &mut Vec<(NoteKey, Note)>, ids: &[&str]) -> Vec<NoteKey> {
-    let mut keys: FxHashMap<&str, NoteKey> =
-        notes.iter().map(|(key, note)| (note.id.as_str(), *key)).collect();
-    let (first_free, mut added) = (keys.values().max().map_or(1, |last| last.0 + 1), Vec::new());
-    let mut add = |id: &str| {
-        let key = NoteKey(first_free + added.len() as i64);
-        added.push((key, Note::empty(id)));
-        key
-    };
-    keys.reserve(ids.len());
-    let found = ids.iter().map(|id| *keys.entry(id).or_insert_with(|| add(id))).collect();
-    notes.append(&mut added);
-    found
+/// The first and last of each run of keys that these ascending ones leave out.
+pub(super) fn gaps(keys: &[NoteKey]) -> impl Iterator<Item = (i64, i64)> {
+    let firsts = [i64::MIN].into_iter().chain(keys.iter().map(|key| key.0 + 1));
+    let lasts = keys.iter().map(|key| key.0 - 1).chain([i64::MAX]);
+    firsts.zip(lasts).filter(|(first, last)| first <= last)
+}
+
+/// The notes that the store has, with the clause that revises them, and then the new ones.
+///
+/// With FAIL and no such clause, SQLite keeps no journal to undo each batch, which would copy a
+/// page for every row. The transaction still undoes all.
+pub(super) fn stored_and_new<'a>(
+    notes: impl Iterator<Item = Revision<'a>>,
+    if_stored: &'static str,
+) -> [(Vec<Revision<'a>>, &'static str); 2] {
+    let (new, stored) = notes.partition(|note| note.is_new);
+    [(stored, if_stored), (new, "")]
 }
 
 fn whole(number: impl Into<i64>) -> ValueRef<'static> {

@@ -1,7 +1,7 @@
 //! Opening a store, and bringing its schema up to date.
 
 use std::{
-    cell::Cell,
+    cell::{Cell, OnceCell},
     fs,
     path::{Path, PathBuf},
     thread,
@@ -14,14 +14,14 @@ use super::{Store, backup, failure, seal::Seal};
 use crate::fault::{Fault, Result};
 
 /// Entry N takes a store from version N to N + 1. A released entry never changes.
-const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql")];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"cour");
 /// Long enough to wait out another process's import of a large deck.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    /// Where there is no store yet, an empty one in memory stands in.
+    /// Where there is no store yet, or the disk takes no more, one in memory stands in.
     Read,
     Write,
 }
@@ -33,7 +33,20 @@ impl Store {
 
     fn open_with(path: PathBuf, access: Access, migrations: &[&str]) -> Result<Self> {
         let existed = path.try_exists().map_err(|error| Fault::io("open", &path, &error))?;
-        let connection = if existed || access == Access::Write {
+        let on_disk = existed || access == Access::Write;
+        let store = Self::connect(path.clone(), on_disk, access)?;
+        let Err(fault) = store.prepare(existed, migrations) else { return Ok(store) };
+        store.leave_untouched();
+        drop(store);
+        if !existed || access == Access::Write {
+            return Err(fault);
+        }
+        let copy = Self::connect(path, on_disk, access)?.into_stand_in(&fault);
+        copy.and_then(|copy| copy.prepare(existed, migrations).map(|()| copy)).map_err(|_| fault)
+    }
+
+    fn connect(path: PathBuf, on_disk: bool, access: Access) -> Result<Self> {
+        let file = if on_disk {
             let folder = path.parent().unwrap_or(&path);
             fs::create_dir_all(folder).map_err(|error| Fault::io("create", folder, &error))?;
             // An absolute path cannot be taken for a `file:` URI.
@@ -41,35 +54,35 @@ impl Store {
         } else {
             Connection::open_in_memory()
         };
-        let connection = connection.map_err(|error| failure::explain(&error, &path))?;
+        let file = file.map_err(|error| failure::explain(&error, &path))?;
         let (seal, safe_with, blank) = (Seal::of(&path), Cell::new(None), Cell::new(false));
-        let store = Self { connection, seal, path, safe_with, blank };
-        store.prepare(existed, migrations).inspect_err(|_| store.leave_untouched())?;
-        Ok(store)
+        Ok(Self { file, stand_in: OnceCell::new(), access, seal, path, safe_with, blank })
     }
 
     fn prepare(&self, existed: bool, migrations: &[&str]) -> Result<()> {
-        self.checked(self.connection.busy_timeout(PATIENCE))?;
-        self.connection.set_prepared_statement_cache_capacity(64);
+        let connection = self.connection();
+        self.checked(connection.busy_timeout(PATIENCE))?;
+        connection.set_prepared_statement_cache_capacity(64);
         // Otherwise SQLite plans a query again for each new set of values.
-        self.checked(self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true))?;
+        self.checked(connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true))?;
         // The journal that can undo one batch of rows would otherwise go through a file.
         let settings =
             "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY";
-        self.checked(self.connection.execute_batch(settings))?;
+        self.checked(connection.execute_batch(settings))?;
         match self.snapshot(|| self.version(migrations))? {
             version if version == migrations.len() => return Ok(()),
             0 if existed && backup::any(&self.path) => {
                 return Err(failure::damaged("it is empty", &self.path));
             }
             0 => self.blank.set(true),
+            _ if self.is_in_memory() => {}
             version => self.back_up(&format!("version-{version}"))?,
         }
         self.use_write_ahead_log()?;
         self.transaction(TransactionBehavior::Immediate, || {
             // Another process may have got here first.
             let steps = migrations[self.version(migrations)?..].join(";");
-            self.checked(self.connection.execute_batch(&format!(
+            self.checked(self.connection().execute_batch(&format!(
                 "{steps}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {}",
                 migrations.len()
             )))
@@ -78,7 +91,9 @@ impl Store {
 
     fn version(&self, migrations: &[&str]) -> Result<usize> {
         let pragma = |name| {
-            self.checked(self.connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0)))
+            self.checked(
+                self.connection().pragma_query_value(None, name, |row| row.get::<_, i32>(0)),
+            )
         };
         let (application, version) = (pragma("application_id")?, pragma("user_version")?);
         match usize::try_from(version) {
@@ -100,7 +115,7 @@ impl Store {
     /// SQLite does not wait for this lock by itself.
     fn use_write_ahead_log(&self) -> Result<()> {
         const PAUSE: Duration = Duration::from_millis(5);
-        let switch = || self.connection.pragma_update(None, "journal_mode", "WAL");
+        let switch = || self.connection().pragma_update(None, "journal_mode", "WAL");
         for _ in 0..PATIENCE.as_millis() / PAUSE.as_millis() {
             match switch() {
                 Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
@@ -116,7 +131,7 @@ impl Store {
     pub(super) fn leave_untouched(&self) {
         if fs::metadata(self.path.with_extension("sqlite-wal")).is_ok_and(|log| log.len() > 0) {
             // The fault that led here is the one to report.
-            let _ = self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+            let _ = self.file.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
         }
     }
 }
@@ -140,7 +155,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         open(folder.path(), &[FIRST]).unwrap();
         let store = open(folder.path(), &[FIRST, "ALTER TABLE t ADD b DEFAULT 1"]).unwrap();
-        assert_eq!(value(&store.connection, "SELECT a + b FROM t"), 8);
+        assert_eq!(value(&store.file, "SELECT a + b FROM t"), 8);
         let backup = Connection::open(folder.path().join("backups/c/version-1.bak")).unwrap();
         assert_eq!(value(&backup, "PRAGMA user_version"), 1);
         assert_eq!(value(&backup, "SELECT a FROM t"), 7);
@@ -151,6 +166,6 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         open(folder.path(), &[FIRST]).unwrap();
         assert!(open(folder.path(), &[FIRST, "DELETE FROM t; NOT SQL"]).is_err());
-        assert_eq!(value(&open(folder.path(), &[FIRST]).unwrap().connection, "SELECT a FROM t"), 7);
+        assert_eq!(value(&open(folder.path(), &[FIRST]).unwrap().file, "SELECT a FROM t"), 7);
     }
 }

@@ -81,7 +81,7 @@ impl Writer<'_> {
             "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?)",
             (card.note.0, card.number, review.map(|time| time.0), was_suspended),
         )?;
-        Ok(ActionKey(self.connection.last_insert_rowid()))
+        Ok(ActionKey(self.connection().last_insert_rowid()))
     }
 
     /// Removes the action with this key, or else the latest.

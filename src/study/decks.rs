@@ -1,9 +1,9 @@
 //! All of a course's decks at once, and their notes' ids.
 
-use std::{collections::hash_map::Entry, sync::OnceLock};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
     content::{
@@ -12,7 +12,7 @@ use crate::{
         numbered::{self, Numbered},
     },
     fault::{Fault, Result},
-    flash::identity::{self, Identity, Known, Seen, Text},
+    flash::identity::{self, Seen, Text},
 };
 
 #[derive(Hash)]
@@ -39,8 +39,7 @@ pub struct Decks<'a> {
 
 impl Shelf {
     pub fn read(files: &Files) -> Result<Self> {
-        let (names, mut faults) = numbered::list(files, deck::FOLDER)?;
-        faults.extend(numbered::nested(files, deck::FOLDER)?);
+        let (names, faults) = list(files)?;
         let mut shelf = Self { files: Vec::new(), faults };
         let texts: Vec<_> =
             names.par_iter().with_min_len(32).map(|name| files.read(&name.path)).collect();
@@ -62,10 +61,10 @@ impl Shelf {
             first_chapters: OnceLock::new(),
         };
         for (file, deck) in self.files.iter().zip(&decks.decks) {
-            let faults = deck.faults.iter().cloned().chain(deck.missing_images(files));
-            decks.faults.extend(faults.map(|fault| fault.in_file(&file.name.path)));
+            decks.faults.extend(faults(&file.name, deck, files));
         }
-        decks.faults.extend(decks.doubled_ids());
+        let doubled: Vec<_> = doubled_ids(decks.notes()).into_iter().map(|it| it.fault).collect();
+        decks.faults.extend(doubled);
         decks.faults.sort();
         decks
     }
@@ -80,7 +79,8 @@ impl<'a> Decks<'a> {
 
     /// The ids that a learner with no progress gets. `Collection::identify` knows rewordings too.
     pub fn fresh_ids(&self) -> Vec<String> {
-        self.identify(&[]).into_iter().map(|identity| identity.id).collect()
+        let notes: Vec<_> = self.notes().map(|(file, note)| seen(file, note)).collect();
+        identity::identify(&[], &notes).into_iter().map(|identity| identity.id).collect()
     }
 
     /// The first chapter that has a note with this imported GUID.
@@ -96,34 +96,49 @@ impl<'a> Decks<'a> {
         });
         chapters.get(guid).copied()
     }
+}
 
-    pub(super) fn identify(&self, known: &[Known]) -> Vec<Identity> {
-        let seen = self.notes().map(|(file, note)| Seen {
-            stamp: note.label.id,
-            text: text_of(note.kind, note.question, note.answer, &file.path, note.topic),
-        });
-        identity::identify(known, &seen.collect::<Vec<_>>())
-    }
+/// The decks' names in chapter order, and a fault for each file that is not among them.
+pub(super) fn list(files: &Files) -> Result<(Vec<Numbered>, Vec<Fault>)> {
+    let (names, mut faults) = numbered::list(files, deck::FOLDER)?;
+    faults.extend(numbered::nested(files, deck::FOLDER)?);
+    Ok((names, faults))
+}
 
-    fn doubled_ids(&self) -> Vec<Fault> {
-        let mut places = FxHashMap::default();
-        places.reserve(self.decks.iter().map(|deck| deck.notes.len()).sum());
-        let doubled = self.notes().filter_map(|(file, note)| match places.entry(note.label.id?) {
-            Entry::Vacant(place) => {
-                place.insert((&file.path, note.line));
-                None
-            }
-            Entry::Occupied(first) => {
-                let (id, (path, line)) = (first.key(), first.get());
-                let fault = Fault::new(
-                    format!("the id `{id}` is doubled: the card at {path}:{line} has it too"),
-                    "delete the id above the copy; `course check --fix` then gives it its own",
-                );
-                Some(fault.at_line(note.line).in_file(&file.path))
-            }
-        });
-        doubled.collect()
-    }
+/// A deck's malformed cards and missing images.
+pub(super) fn faults(name: &Numbered, deck: &Deck, files: &Files) -> impl Iterator<Item = Fault> {
+    let faults = deck.faults.iter().cloned().chain(deck.missing_images(files));
+    faults.map(|fault| fault.in_file(&name.path))
+}
+
+/// An id that an earlier note has too.
+pub(super) struct Double<'a> {
+    /// Of the decks of that note and of the copy.
+    pub paths: [&'a str; 2],
+    pub fault: Fault,
+}
+
+pub(super) fn doubled_ids<'a, 'b>(
+    notes: impl Iterator<Item = (&'a Numbered, &'b Note<'b>)>,
+) -> Vec<Double<'a>> {
+    let stamped: Vec<_> =
+        notes.filter_map(|(file, note)| Some((note.label.id?, &*file.path, note.line))).collect();
+    let mut firsts = FxHashMap::with_capacity_and_hasher(stamped.len(), FxBuildHasher);
+    let doubles = stamped.iter().enumerate().filter_map(|(at, &(id, path, line))| {
+        let first = Some(*firsts.entry(id).or_insert(at)).filter(|&first| first != at)?;
+        let (_, first_path, first_line) = stamped[first];
+        let fault = Fault::new(
+            format!("the id `{id}` is doubled: the card at {first_path}:{first_line} has it too"),
+            "delete the id above the copy; `course check --fix` then gives it its own",
+        );
+        Some(Double { paths: [first_path, path], fault: fault.at_line(line).in_file(path) })
+    });
+    doubles.collect()
+}
+
+pub(super) fn seen<'a>(file: &'a Numbered, note: &Note<'a>) -> Seen<'a> {
+    let text = text_of(note.kind, note.question, note.answer, &file.path, note.topic);
+    Seen { stamp: note.label.id, text }
 }
 
 pub(super) fn text_of<'a>(

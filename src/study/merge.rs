@@ -3,19 +3,25 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Collection, decks::Shelf, freshness::Sources, index::Index};
+use super::{
+    Collection,
+    decks::DeckFile,
+    index::{Listing, Update},
+};
 use crate::{
     fault::Result,
     flash::{
         identity::card_id,
         progress::{ForeignReview, Progress, Review},
+        scheduler::Scheduler,
         time::Time,
     },
-    store::{Store, cards::CardKey},
+    store::{Store, cards::CardKey, notes::NoteKey},
 };
 
-/// What another program knows of one card, which need not be in the files yet.
+/// What another program knows of one card.
 pub struct History {
+    /// The id of a note in the store, or in a deck that comes with it.
     pub note: String,
     pub number: u16,
     /// In any order. One at the time of a review that the card has is that review.
@@ -24,34 +30,47 @@ pub struct History {
     pub suspended: bool,
 }
 
+/// A card that gains a review.
+struct Change {
+    key: CardKey,
+    added: usize,
+    log: Vec<Review>,
+    progress: Progress,
+}
+
+type Logs = FxHashMap<CardKey, Vec<Review>>;
+
 impl Collection {
     /// Adds the reviews that the log lacks and counts them, rebuilds their cards' states, and takes
-    /// in `shelf`, the decks as they are about to be: all or nothing, and each row written once.
-    pub fn merge(&self, histories: &[History], shelf: &Shelf, now: Time) -> Result<usize> {
-        let files = &self.course.files;
+    /// in the decks: all or nothing. The caller then writes the `new` ones, and says so with
+    /// [`Self::note_written`].
+    pub fn merge(
+        &self,
+        histories: &[History],
+        (old, new): (&[DeckFile], &[DeckFile]),
+        now: Time,
+    ) -> Result<usize> {
+        let listing = Listing::in_memory(&self.course.files, old, new);
         self.store.write(now, |store| {
-            let mut index = Index::read(store)?;
-            let cards = keyed(histories, &mut index);
-            let changes = self.changes(store, &cards)?;
-            let mut parsed = None;
+            let update = Update::plan(store, &listing)?;
+            let (ids, logs, scheduler) = (store.all_ids()?, logs(store)?, &self.scheduler);
+            let (mut cards, mut changes) = (Vec::new(), Vec::new());
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| {
-                    let decks = shelf.parse(files);
-                    parsed =
-                        Some((index.identify(&decks), Sources::of(&decks, files, None), decks));
+                    let stored = ids.iter().map(|(key, id)| (id.as_str(), *key));
+                    cards = keyed(histories, stored.chain(update.ids()));
+                    changes = changes_to(&cards, &logs, scheduler);
                 });
-                store.put_reviews(
-                    changes.iter().flat_map(|it| it.log.iter().map(|&review| (it.key, review))),
-                )
+                update.write_notes(store)
             })?;
-            let (identities, sources, decks) = parsed.expect("a scope waits for its work");
+            store.put_reviews(
+                changes.iter().flat_map(|it| it.log.iter().map(|&review| (it.key, review))),
+            )?;
             let mut unwritten: Vec<_> = changes.iter().map(|it| Some(it.progress)).collect();
-            index.update(store, &decks, &identities, |key| {
+            update.write_cards(store, |key| {
                 let at = changes.binary_search_by_key(&key, |change| change.key).ok();
-                let of_new_card = at.filter(|_| !index.has_card(key));
-                of_new_card.and_then(|at| unwritten[at].take()).unwrap_or_default()
+                at.and_then(|at| unwritten[at].take()).unwrap_or_default()
             })?;
-            store.set_sources(&sources)?;
             let others = changes.iter().zip(unwritten);
             store.set_progress(others.filter_map(|(it, progress)| Some((it.key, progress?))))?;
             for &(key, _) in cards.iter().filter(|(_, history)| history.suspended) {
@@ -59,44 +78,44 @@ impl Collection {
             }
             let added = changes.iter().map(|change| change.added).sum();
             // Another core frees these during the commit.
-            rayon::spawn(move || drop((index, changes, identities)));
+            rayon::spawn(move || drop((changes, ids, logs)));
             Ok(added)
         })
     }
 
-    /// For each of the cards that gains a review.
-    fn changes(&self, store: &Store, cards: &[(CardKey, &History)]) -> Result<Vec<Change>> {
-        let mut logs = FxHashMap::default();
-        store.each_log(|key, log| {
-            if cards.binary_search_by_key(&key, |&(key, _)| key).is_ok() {
-                logs.insert(key, log.to_vec());
-            }
-        })?;
-        let scheduler = &self.scheduler;
-        let changes = cards.par_chunk_by(|a, b| a.0 == b.0).filter_map(|same| {
-            let (key, History { note, number, .. }) = same[0];
-            let foreign: Vec<_> = same.iter().flat_map(|(_, it)| &it.reviews).copied().collect();
-            let log = logs.get(&key).map_or(&[][..], Vec::as_slice);
-            let (merged, progress) = scheduler.merge(&card_id(note, *number), log, &foreign)?;
-            Some(Change { key, added: merged.len() - log.len(), log: merged, progress })
-        });
-        Ok(changes.collect())
+    /// From now on, a note that is missing from one of these decks was taken out of it.
+    pub fn note_written(&self, decks: &[DeckFile], now: Time) -> Result<()> {
+        let decks = decks.iter().map(|deck| (deck.name.path.as_str(), None));
+        self.store.write(now, |store| store.vouch_for_decks(decks))
     }
 }
 
+fn logs(store: &Store) -> Result<Logs> {
+    let mut logs = Logs::default();
+    store.each_log(|key, log| drop(logs.insert(key, log.to_vec())))?;
+    Ok(logs)
+}
+
 /// In the order of their keys.
-fn keyed<'a>(histories: &'a [History], index: &mut Index) -> Vec<(CardKey, &'a History)> {
-    let ids: Vec<&str> = histories.iter().map(|history| &*history.note).collect();
-    let notes = index.reserve(&ids).into_iter().zip(histories);
-    let mut cards: Vec<_> =
-        notes.map(|(note, it)| (CardKey { note, number: it.number }, it)).collect();
+fn keyed<'a, 'b>(
+    histories: &'a [History],
+    ids: impl Iterator<Item = (&'b str, NoteKey)>,
+) -> Vec<(CardKey, &'a History)> {
+    let keys: FxHashMap<_, _> = ids.collect();
+    let card =
+        |it: &'a History| Some((CardKey { note: *keys.get(&*it.note)?, number: it.number }, it));
+    let mut cards: Vec<_> = histories.iter().filter_map(card).collect();
     cards.sort_by_key(|&(key, _)| key);
     cards
 }
 
-struct Change {
-    key: CardKey,
-    added: usize,
-    log: Vec<Review>,
-    progress: Progress,
+fn changes_to(cards: &[(CardKey, &History)], logs: &Logs, scheduler: &Scheduler) -> Vec<Change> {
+    let changes = cards.par_chunk_by(|a, b| a.0 == b.0).filter_map(|same| {
+        let (key, History { note, number, .. }) = same[0];
+        let foreign: Vec<_> = same.iter().flat_map(|(_, it)| &it.reviews).copied().collect();
+        let log = logs.get(&key).map_or(&[][..], Vec::as_slice);
+        let (merged, progress) = scheduler.merge(&card_id(note, *number), log, &foreign)?;
+        Some(Change { key, added: merged.len() - log.len(), log: merged, progress })
+    });
+    changes.collect()
 }

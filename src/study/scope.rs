@@ -6,7 +6,7 @@ use super::{Collection, Scope};
 use crate::{
     content::numbered::Selection,
     fault::{Fault, Result},
-    store::notes::Topic,
+    store::topics::Topic,
 };
 
 impl Collection {

@@ -14,7 +14,7 @@ impl Collection {
         let files = &self.course.files;
         let shelf = Shelf::read(files)?;
         let decks = shelf.parse(files);
-        let ids = self.identify(&decks, now)?;
+        let ids = self.identify(&shelf, now)?;
         let (mut ids, mut stamped) = (ids.iter(), 0);
         for (file, deck) in shelf.files.iter().zip(&decks.decks) {
             let bare = deck.notes.iter().zip(&mut ids).filter(|(note, _)| note.label.id.is_none());

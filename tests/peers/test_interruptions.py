@@ -1,5 +1,6 @@
 """Kills, a disk that takes no more, and a folder that may not be written to."""
 
+import json
 import os
 import random
 import resource
@@ -36,9 +37,9 @@ def files(sandbox):
     return {path: (sandbox.folder / path).read_bytes() for path in ours}
 
 
-def start(sandbox, command, **options):
+def start(sandbox, command, stdout=subprocess.DEVNULL, **options):
     arguments = [sandbox.binary, *command.split()]
-    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    pipes = {"stdout": stdout, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     return subprocess.Popen(arguments, cwd=sandbox.folder, env=sandbox.env, **pipes, **options)
 
 
@@ -68,13 +69,34 @@ def test_the_next_write_removes_what_a_killed_one_left(busy):
     assert not left.exists()
 
 
+def room_for(size):
+    """Lets no file of a child grow past this size."""
+
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    return limit
+
+
+# In the larger room the store opens, and only its index cannot be written.
+@pytest.mark.parametrize("room", [0, 40_000])
+def test_cards_are_listed_from_a_full_disk_and_no_write_is_pretended(busy, room):
+    deck = busy.folder / "cards/01-a.md"
+    deck.write_text("Q: New?\nA: Yes.\n" + deck.read_text())
+    listing = start(busy, "flash list --json", subprocess.PIPE, preexec_fn=room_for(room))
+    listed, complaint = listing.communicate()
+    assert (listing.returncode, complaint) == (0, "")
+    undoing = start(busy, "flash undo", preexec_fn=room_for(room))
+    assert "help: " in undoing.communicate()[1]
+    assert undoing.returncode == 2
+    assert json.loads(listed) == busy.json("flash", "list")
+    assert [card["reviews"] for card in json.loads(listed)[:2]] == [0, 1]
+
+
 @pytest.mark.parametrize("command", WRITERS)
 def test_a_disk_that_takes_no_more_changes_no_file(busy, command):
-    def fill():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
-
-    before, child = files(busy), start(busy, command, preexec_fn=fill)
+    before, child = files(busy), start(busy, command, preexec_fn=room_for(2000))
     assert "help: " in child.communicate()[1]
     assert (child.returncode, files(busy)) == (2, before)
     assert busy.json("flash", "stats")["reviews"] == 1

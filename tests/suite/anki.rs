@@ -5,7 +5,9 @@ use std::fs;
 use course::{
     anki::export,
     content::{Course, files::Files, numbered::Selection},
-    study::decks::Shelf,
+    flash::time::Time,
+    store::Access,
+    study::{Collection, decks::Shelf},
 };
 use serde_json::json;
 
@@ -103,6 +105,41 @@ fn a_deck_survives_the_way_out_and_in() {
             assert_eq!(after[card][1..], before[card][1..]);
         }
     }
+}
+
+/// A course whose own export, of two cards, waits to be imported into it.
+fn course_without_its_exported_deck() -> Sandbox {
+    let sandbox = Sandbox::course(&[("cards/01-a.md", "Q: one\nA: 1\n\nQ: two\nA: 2\n")]);
+    sandbox.run("flash export -o own.apkg --data elsewhere").exits(0);
+    fs::remove_dir_all(sandbox.path("cards")).unwrap();
+    sandbox
+}
+
+#[test]
+fn an_import_that_was_cut_short_finishes_though_another_deck_has_its_name() {
+    let sandbox = course_without_its_exported_deck();
+    let imported = sandbox.json("flash import own.apkg --data elsewhere-too");
+    // The store is as a kill just before the writing of the deck leaves it.
+    let course = Course::open(Files::in_folder(&sandbox.path("")).unwrap()).unwrap();
+    let collection = Collection::open(course, &sandbox.path(".data"), Access::Write).unwrap();
+    let unwritten = Shelf::read(&collection.course.files).unwrap().files;
+    collection.merge(&[], (&[], &unwritten), Time(0)).unwrap();
+    sandbox.write(imported["files"][0].as_str().unwrap(), "Q: Another deck?\nA: Indeed.\n");
+    let report = sandbox.json("flash import own.apkg");
+    assert_eq!([&report["cards"], &report["remarks"]], [&json!(2), &json!([])]);
+}
+
+#[test]
+fn a_card_taken_out_of_its_deck_stays_out_and_a_deleted_deck_comes_back() {
+    let sandbox = course_without_its_exported_deck();
+    let deck = sandbox.json("flash import own.apkg")["files"][0].as_str().unwrap().to_owned();
+    let text = sandbox.read(&deck);
+    sandbox.write(&deck, &text[..text.rfind("<!--").unwrap()]);
+    sandbox.run("flash import own.apkg").prints("`two`: it has left the course");
+    fs::remove_file(sandbox.path(&deck)).unwrap();
+    assert_eq!(cards(&sandbox).len(), 0);
+    sandbox.write("cards/01-other.md", "Q: Another deck?\nA: Indeed.\n");
+    assert_eq!(sandbox.json("flash import own.apkg")["cards"], 1);
 }
 
 #[test]

@@ -42,6 +42,14 @@ fn schema_1_knows_cards_that_left_and_former_wordings() {
 }
 
 #[test]
+fn schema_1_is_backed_up_and_sees_that_its_deck_has_gone() {
+    let learner = learner_of_schema_1();
+    fs::remove_file(learner.sandbox.path(DECK)).unwrap();
+    assert_eq!((learner.ids().len(), &learner.json("")["cards"]), (0, &0.into()));
+    assert!(learner.sandbox.path(".data/backups/test/version-1.bak").exists());
+}
+
+#[test]
 fn schema_1_keeps_exercises_drills_and_export_times() {
     let learner = learner_of_schema_1();
     let store = Store::open(&learner.sandbox.path(".data"), "test", Access::Write).unwrap();

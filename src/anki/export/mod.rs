@@ -73,7 +73,7 @@ pub fn personal(
     let mut notes = Vec::new();
     let (identities, history) = rayon::in_place_scope(|scope| -> Result<_> {
         scope.spawn(|_| notes = draft.render());
-        let identities = collection.identify(decks, now)?;
+        let identities = collection.identify(decks.shelf, now)?;
         let wanted = format == Format::Package { history: true };
         Ok((identities, wanted.then(|| History::read(store)).transpose()?))
     })?;

@@ -116,9 +116,9 @@ impl<'a> Source<'a> {
         let in_source = |fault: Fault| fault.in_file(path.display());
         let files = &collection.course.files;
         let media = MediaNames::of(archive.as_mut(), files).map_err(in_source)?;
-        let mut shelf = Shelf::read(files)?;
+        let shelf = Shelf::read(files)?;
         let decks = shelf.parse(files);
-        let identities = collection.identify(&decks, now)?;
+        let identities = collection.identify(&shelf, now)?;
         let known = Known::of(collection, &decks, &identities)?;
         let converter = NoteConverter::new(&rows.note_types, &media);
         let mut reviews = Ok(Vec::new());
@@ -164,14 +164,13 @@ impl<'a> Source<'a> {
         drop(decks);
         // Freeing this many rows takes long enough to give to another core.
         rayon::spawn(move || drop((rows, reviews)));
-        let first_new = shelf.files.len();
-        shelf.files.extend(new_decks);
-        report.reviews = collection.merge(&histories, &shelf, now)?;
+        report.reviews = collection.merge(&histories, (&shelf.files, &new_decks), now)?;
         rayon::spawn(move || drop(histories));
-        for deck in shelf.files.drain(first_new..) {
+        for deck in &new_decks {
             additions.create(&deck.name.path, deck.text.as_bytes())?;
-            report.files.push(deck.name.path);
+            report.files.push(deck.name.path.clone());
         }
+        collection.note_written(&new_decks, now)?;
         additions.keep();
         Ok(report)
     }
