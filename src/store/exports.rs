@@ -4,7 +4,7 @@ use rusqlite::types::ValueRef;
 use rustc_hash::FxHashMap;
 
 use super::{Store, Writer, notes::NoteKey};
-use crate::{fault::Result, flash::time::Time};
+use crate::fault::Result;
 
 impl Store {
     /// The time, in seconds, that each note had in its last export.
@@ -15,23 +15,21 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// For each note and a digest of its content, the second at which that content was first seen
-    /// here. It moves when, and only when, the digest does, and always forward, whatever `now` is.
-    /// A note that is flagged as it came from Anki, and has never been otherwise, gets 0.
-    pub fn changed_at(&self, notes: &[(NoteKey, u64, bool)], now: Time) -> Result<Vec<i64>> {
+    /// For each note and a digest of its content, the date of that content, in seconds. It moves
+    /// when, and only when, the digest does: to `now`, and always forward. Each note comes with the
+    /// date for its first export; with 0, that is not recorded.
+    pub fn changed_at(&self, notes: &[(NoteKey, u64, i64)], now: i64) -> Result<Vec<i64>> {
         let known = self.rows("SELECT note, digest, changed FROM exports", [], |row| {
             Ok((row.get(0)?, (row.get(1)?, row.get(2)?)))
         })?;
         let known: FxHashMap<i64, (i64, i64)> = known.into_iter().collect();
-        // Anki keeps its own text on a tie, and may have written the note in this very second.
-        let now = now.seconds_since(Time(0)) + 1;
         let mut changes = Vec::new();
-        let times = notes.iter().map(|&(NoteKey(note), digest, as_it_came)| {
+        let times = notes.iter().map(|&(NoteKey(note), digest, first)| {
             let changed = match known.get(&note) {
                 Some(&(old, changed)) if old == digest.cast_signed() => return changed,
                 Some(&(_, changed)) => now.max(changed + 1),
-                None if as_it_came => return 0,
-                None => now,
+                None if first == 0 => return 0,
+                None => first,
             };
             changes.push([note, digest.cast_signed(), changed].map(ValueRef::Integer));
             changed

@@ -130,6 +130,34 @@ def test_another_machine_exports_the_same_notes(course, anki):
     assert anki.col.note_count() == 3
 
 
+def test_a_machines_first_export_overwrites_older_exports_and_no_work_in_anki(course, anki):
+    deck = course.write("cards/01-deck.md", DECK)
+    now = datetime.now(UTC)
+    course.env["COURSE_NOW"] = (now - timedelta(days=1)).isoformat()
+    anki.take(export(course))
+    note = anki.card("first").note()
+    note["Back"], note.tags = "my own words", ["marked"]
+    anki.col.update_note(note)
+
+    deck.write_text(DECK.replace("A: 2", "A: two"))
+    course.env["COURSE_NOW"] = (now + timedelta(days=1)).isoformat()
+    anki.take(export(course, "--data", "elsewhere"))
+    assert [back for _, back in anki.sides()[:2]] == ["my own words", "two"]
+    assert anki.card("first").note().tags == ["marked"]
+    report = course.json("flash", "import", anki.give(course.folder / "back.apkg"))
+    assert [it["note"] for it in report["remarks"]] == ["first"]
+
+
+def test_a_first_export_carries_an_edit_that_this_machine_has_seen(course, anki):
+    deck = course.write("cards/01-deck.md", DECK)
+    anki.take(export(course, "--data", "elsewhere"))
+    anki.col.tags.bulk_add(anki.col.find_notes(""), "mine")
+    course.run("flash")
+    deck.write_text(DECK.replace("A: 2", "A: two"))
+    assert changes(anki.take(export(course))) == (0, 1, 0)
+    assert anki.sides()[1] == ("second", "two")
+
+
 def test_history_arrives_whole_and_comes_back_unchanged(course, anki):
     course.write("cards/01-deck.md", DECK + "\nQ: fifth\nA: 5\n")
     first, second, third, fifth = [card["id"] for card in course.json("flash", "list")]

@@ -58,7 +58,6 @@ fn schema_1_keeps_exercises_drills_and_export_times() {
     assert_eq!(store.drill_logs().unwrap()["order"].len(), 1);
     let (note, long_ago) =
         (store.note_key("stamped").unwrap().unwrap(), course::flash::time::Time(0));
-    let changed =
-        store.write(long_ago, |store| store.changed_at(&[(note, 0, false)], long_ago)).unwrap();
+    let changed = store.write(long_ago, |store| store.changed_at(&[(note, 0, 0)], 0)).unwrap();
     assert_eq!(changed, [1_898_586_001], "a second after the export of 1 March 2030");
 }

@@ -14,16 +14,16 @@ use entry::Entry;
 use history::History;
 use rayon::prelude::*;
 
-use super::{names, package};
+use super::{collection::NoteRow, dates, names, package};
 use crate::{
     content::{Course, numbered::Selection},
     fault::{Fault, Result},
     flash::time::Time,
-    store::cards::CardKey,
+    store::{Store, cards::CardKey, notes::NoteKey},
     study::{Collection, decks::Decks},
 };
 
-/// When a package that no clock dates says that its notes were written: 1 January 2026.
+/// When a package that no clock dates says that its notes were added: 1 January 2026.
 const UNDATED: Time = Time(1_767_225_600_000);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +51,7 @@ pub fn published(
     let draft = Draft::of(course, decks, selection)?;
     let mut rows = draft.collection(draft.render(), ids, UNDATED.0);
     for (note, entry) in rows.notes.iter_mut().zip(&draft.entries) {
-        note.modified = if entry.is_as_it_came() { 0 } else { UNDATED.seconds_since(Time(0)) };
+        note.modified = if entry.is_as_it_came() { dates::AS_IT_CAME } else { dates::PUBLISHED };
     }
     package::write(rows, &draft.media.files, course.manifest.review.day_starts_at)
 }
@@ -83,21 +83,38 @@ pub fn personal(
     let bytes = if format == Format::Tsv {
         tsv::write(&rows)
     } else {
-        let key = |index: usize| keys[index];
-        let contents = draft.entries.par_iter().zip(&rows.notes).map(|(entry, note)| {
-            let digest = names::digest(&[&note.guid, &note.tags, &note.fields]) ^ entry.images;
-            (key(entry.members[0].0), digest, entry.is_as_it_came())
-        });
-        let contents: Vec<_> = contents.collect();
-        let times = store.write(now, |store| store.changed_at(&contents, now))?;
-        rows.notes.iter_mut().zip(times).for_each(|(note, time)| note.modified = time);
+        date(&mut rows.notes, &draft.entries, &keys, store, now)?;
         if let Some(history) = history {
             let cards = draft.entries.iter().flat_map(Entry::cards);
-            let keys = cards.map(|(index, number, _)| CardKey { note: key(index), number });
+            let keys = cards.map(|(index, number, _)| CardKey { note: keys[index], number });
             rows.reviews = history.apply(&mut rows.cards, keys, scheduler);
             reviews = rows.reviews.len();
         }
         package::write(rows, &draft.media.files, scheduler.settings.day_starts_at)?
     };
     Ok(Export { bytes, notes, cards, reviews, media: draft.media.files })
+}
+
+/// Dates each entry's note by the last change to its content. `keys` are those of all notes.
+fn date(
+    notes: &mut [NoteRow],
+    entries: &[Entry],
+    keys: &[NoteKey],
+    store: &Store,
+    now: Time,
+) -> Result<()> {
+    let reworded = store.former_wordings()?;
+    let content = |(entry, note): (&Entry, &NoteRow)| {
+        let key = keys[entry.members[0].0];
+        let first = match entry.guid {
+            Some(_) if entry.is_as_it_came() => dates::AS_IT_CAME,
+            None if !reworded.contains_key(&key) => dates::of_a_first_export(now),
+            _ => dates::of_a_change(now),
+        };
+        (key, names::digest(&[&note.guid, &note.tags, &note.fields]) ^ entry.images, first)
+    };
+    let contents: Vec<_> = entries.par_iter().zip(&*notes).map(content).collect();
+    let times = store.write(now, |store| store.changed_at(&contents, dates::of_a_change(now)))?;
+    notes.iter_mut().zip(times).for_each(|(note, time)| note.modified = time);
+    Ok(())
 }

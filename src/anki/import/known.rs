@@ -4,7 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::{
-    anki::names::{self, Guids},
+    anki::{
+        dates,
+        names::{self, Guids},
+    },
     fault::Result,
     store::notes::NoteKey,
     study::{Collection, decks::Decks},
@@ -49,7 +52,8 @@ impl<'a> Known<'a> {
 
     /// Whether Anki's copy, of this time, has changed since it was exported from here.
     pub fn is_newer(&self, owners: &Owners, modified: i64) -> bool {
-        owners.iter().filter_map(|(id, _)| self.exported_at.get(id)).any(|&ours| modified > ours)
+        let mut ours = owners.iter().filter_map(|(id, _)| self.exported_at.get(id));
+        !dates::is_backdated(modified) && ours.any(|&ours| modified > ours)
     }
 
     pub fn by_guid(&self, guid: &str) -> Option<Owners<'a>> {
