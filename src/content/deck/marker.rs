@@ -44,15 +44,29 @@ fn is_drive(rest: &str) -> bool {
 /// A line of a card's text, so written that it cannot be taken for the start of a side.
 pub fn escape_marker(line: &str) -> Cow<'_, str> {
     match Marker::of(line).map(|marker| line[..marker.width].contains(':')) {
-        Some(true) => line.replacen(':', "\\:", 1).into(),
         // A backslash escapes only ASCII.
         Some(false) => line.replacen('：', "&#xff1a;", 1).into(),
-        None => line.into(),
+        None if foreign_role(line).is_none() => line.into(),
+        _ => line.replacen(':', "\\:", 1).into(),
     }
 }
 
-/// Whether a line starts a question as other tools write it: `**Q:**`, `- Q:`, `Question:`.
-pub fn is_foreign(line: &str) -> bool {
+/// The side that a line starts as other tools write it: `**Q:**`, `- Q:`, `Q1:`, `Question:`.
+pub fn foreign_role(line: &str) -> Option<Role> {
+    let is_trimming = |c: char| c.is_ascii_digit() || " \t*_-.)".contains(c);
+    let rest = line.trim_start_matches(is_trimming);
+    let after_word = rest.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+    let role = match &rest[..rest.len() - after_word.len()] {
+        "Q" | "Question" | "QUESTION" => Role::Question,
+        "A" | "Answer" | "ANSWER" => Role::Answer,
+        "C" | "Cloze" if line.contains("{{c") => Role::Cloze,
+        _ => return None,
+    };
+    after_word.trim_start_matches(is_trimming).starts_with(':').then_some(role)
+}
+
+/// Whether a line could start a question in any notation. It says little in a deck that has cards.
+pub fn may_ask(line: &str) -> bool {
     let word = line.split_once(':').map(|(word, _)| word.trim_matches([' ', '*', '_', '-']));
     let names =
         |word: &str| ["q", "question", "front"].iter().any(|it| it.eq_ignore_ascii_case(word));

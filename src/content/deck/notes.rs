@@ -9,6 +9,8 @@ use super::{
 };
 use crate::fault::{Fault, Result};
 
+const RETYPE: &str = "start a question's line with a plain `Q:`, and its answer's with `A:`";
+
 pub fn collect(text: &str) -> Deck<'_> {
     let marks = outline::marks(text);
     let mut reader = Reader { text, line: 1, ..Reader::default() };
@@ -21,10 +23,10 @@ pub fn collect(text: &str) -> Deck<'_> {
     reader.close();
     reader.drop_label();
     if reader.deck.notes.is_empty()
-        && let Some(index) = text.lines().position(marker::is_foreign)
+        && reader.deck.faults.is_empty()
+        && let Some(index) = text.lines().position(marker::may_ask)
     {
-        let help = "start a question's line with a plain `Q:`, and its answer's with `A:`";
-        reader.fault(index + 1, Fault::new("this is not a card, and the deck has none", help));
+        reader.fault(index + 1, Fault::new("this is not a card, and the deck has none", RETYPE));
     }
     reader.deck.faults.sort_by_key(|fault| fault.line);
     reader.deck
@@ -80,6 +82,7 @@ impl<'a> Reader<'a> {
                 self.side(marker, &mark.span);
             }
             Shape::Marker(_) => return,
+            Shape::Foreign(role) => return self.foreign(role, later),
             Shape::Heading { text, top_level } => {
                 self.close();
                 self.drop_label();
@@ -127,6 +130,23 @@ impl<'a> Reader<'a> {
             Role::Question => exact_answer_follows || (stands_apart && next_answer.is_some()),
             Role::Cloze => self.has_deletion(),
         }
+    }
+
+    /// Reports a whole card in another notation, which would pass for more of the text above it.
+    fn foreign(&mut self, role: Role, later: &[Mark]) {
+        let next = later.iter().find(|mark| !matches!(mark.shape, Shape::Comment | Shape::Rule));
+        let is_answered = next.is_some_and(|next| match next.shape {
+            Shape::Foreign(role) => role == Role::Answer,
+            Shape::Marker(marker) => marker.role == Role::Answer && !marker.exact,
+            _ => false,
+        });
+        let retype = match role {
+            Role::Question if is_answered => RETYPE,
+            Role::Cloze => "start its line with a plain `C:`",
+            _ => return,
+        };
+        let help = format!("{retype}; if it is meant as text, write the colon as `\\:`");
+        self.fault(self.line, Fault::new("this is not a card, though it looks like one", help));
     }
 
     fn has_deletion(&self) -> bool {

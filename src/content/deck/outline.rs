@@ -4,7 +4,7 @@ use std::{cell::OnceCell, ops::Range};
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag};
 
-use super::marker::Marker;
+use super::marker::{self, Marker, Role};
 use crate::content::prose;
 
 /// Each unclosed fence or comment costs another scan of the rest of the file.
@@ -13,6 +13,8 @@ const MOST_RESCANS: usize = 20;
 #[derive(Clone, Copy, Debug)]
 pub enum Shape<'a> {
     Marker(Marker),
+    /// A marker in another tool's notation, which is text here.
+    Foreign(Role),
     Heading {
         text: &'a str,
         top_level: bool,
@@ -70,6 +72,8 @@ fn mask(text: &str) -> (String, Vec<Mark<'_>>) {
         if let Some(marker) = Marker::of(line) {
             marks.push(Mark { span: start..start + marker.width, shape: Shape::Marker(marker) });
             blank = if line.starts_with([' ', '\t']) { 0 } else { marker.width };
+        } else if let Some(role) = marker::foreign_role(line) {
+            marks.push(Mark { span: start..start + line.len(), shape: Shape::Foreign(role) });
         } else if line.trim_end() == "---" {
             marks.push(Mark { span: start..start + line.len(), shape: Shape::Rule });
             blank = "---".len();

@@ -74,6 +74,29 @@ fn a_deck_in_another_tools_notation_is_reported() {
 }
 
 #[test]
+fn a_card_in_another_notation_is_reported_among_good_ones() {
+    for card in [
+        "**Q:** c\n**A:** d",
+        "**Q**: c\n\n**A**: d",
+        "Question: c\nAnswer: d",
+        "1. Q: c\n   A: d",
+        "Q2: c\nA2: d",
+        "**C:** {{c1::c}}",
+    ] {
+        let answer = format!("b\n\n{card}");
+        gives(&format!("Q: a\nA: {answer}"), &[("a", &answer)], &[(4, "not a card")]);
+        gives(&format!("Q: a\nA: b\n## t\n{card}"), &[("a", "b")], &[(4, "not a card")]);
+        let escaped: Vec<_> = answer.lines().map(escape_marker).collect();
+        for text in [escaped.join("\n"), format!("b\n```\n{card}\n```")] {
+            gives(&format!("Q: a\nA: {text}"), &[("a", &text)], &[]);
+        }
+    }
+    for text in ["b\n- q: a prime\n- a: a base", "b\nQuestion: why?", "b\nFront: x\nBack: y"] {
+        gives(&format!("Q: a\nA: {text}"), &[("a", text)], &[]);
+    }
+}
+
+#[test]
 fn indented_and_nested_code_ends_at_a_marker() {
     gives("Q:\n    a\n    Q: x\nA:\n    b", &[("    a\n    Q: x", "    b")], &[]);
     gives("Q: a\nA:\n- ```\n  b\n\nQ: c\nA: d", &[("a", "- ```\n  b"), ("c", "d")], &[]);
