@@ -137,3 +137,51 @@ fn checked<T>(result: io::Result<T>) -> Result<T> {
         ..Fault::io("use", Path::new("the terminal"), &error)
     })
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::{env, fs::File, io::Read, process::Command};
+
+    use rustix::{
+        pty::{self, OpenptFlags},
+        termios::{LocalModes, tcgetattr},
+    };
+
+    use super::Terminal;
+
+    const IN_A_TERMINAL: &str = "COURSE_TEST_IN_A_TERMINAL";
+
+    /// Runs itself again in a pseudo-terminal, where it panics in full-screen mode.
+    #[test]
+    fn a_panic_gives_the_terminal_back_before_its_message() {
+        if env::var_os(IN_A_TERMINAL).is_some() {
+            let _terminal = Terminal::enter(false).unwrap();
+            panic!("on purpose");
+        }
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let screen = pty::openpt(flags).unwrap();
+        pty::unlockpt(&screen).unwrap();
+        let line = || pty::ioctl_tiocgptpeer(&screen, flags).unwrap();
+        let status = Command::new(env::current_exe().unwrap())
+            .args(["a_panic_gives_the_terminal_back", "--nocapture"])
+            .envs([(IN_A_TERMINAL, "1"), ("RUST_BACKTRACE", "0")])
+            .stdin(line())
+            .stdout(line())
+            .stderr(line())
+            .status();
+        assert!(!status.unwrap().success());
+        let usable = LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG;
+        assert!(tcgetattr(&screen).unwrap().local_modes.contains(usable));
+
+        let mut shown = String::new();
+        // Once its other end is closed, a pseudo-terminal ends in an error.
+        File::from(screen).read_to_string(&mut shown).unwrap_err();
+        let (before, _) = shown.split_once("on purpose").unwrap();
+        let (_, full_screen) = before.split_once("\x1b[?1049h").unwrap();
+        for (mode, code) in
+            [("cursor", "25h"), ("wrap", "7h"), ("screen", "1049l"), ("paste", "2004l")]
+        {
+            assert!(full_screen.contains(&format!("\x1b[?{code}")), "{mode} in {shown:?}");
+        }
+    }
+}
