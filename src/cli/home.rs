@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::{
-    context::{Clock, Context, Outcome},
-    output, progress,
+    context::{Context, Outcome},
+    flash::cards,
+    output,
 };
 use crate::{
     book::Chapter,
@@ -52,11 +53,7 @@ struct Step {
 }
 
 pub fn run(context: &Context) -> Result<Outcome> {
-    let now = Clock::from_environment()?.now();
-    let collection = context.collection(Access::Read)?;
-    progress::during("Reading the decks", || collection.refresh(now))?
-        .iter()
-        .for_each(output::warning);
+    let (collection, now) = cards::open(context, Access::Read)?;
     let outlook = collection.outlook(&Scope::all(), Allowance::default(), now)?;
     let exercises = exercises(&collection, now)?;
     let home = Home {

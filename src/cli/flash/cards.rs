@@ -6,7 +6,7 @@ use crate::{
         output, progress,
     },
     content::numbered::Selection,
-    fault::Result,
+    fault::{Fault, Result},
     flash::time::Time,
     render::{study, text::Line},
     store::Access,
@@ -32,10 +32,15 @@ impl Which {
 pub fn open(context: &Context, access: Access) -> Result<(Collection, Time)> {
     let now = Clock::from_environment()?.now();
     let collection = context.collection(access)?;
-    progress::during("Reading the decks", || collection.refresh(now))?
-        .iter()
-        .for_each(output::warning);
+    refresh(&collection, now)?;
     Ok((collection, now))
+}
+
+/// Takes in any change to the decks, and reports and returns their faults.
+pub fn refresh(collection: &Collection, now: Time) -> Result<Vec<Fault>> {
+    let faults = progress::during("Reading the decks", || collection.refresh(now))?;
+    faults.iter().for_each(output::warning);
+    Ok(faults)
 }
 
 /// "review, due in 3d".

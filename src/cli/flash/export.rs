@@ -1,6 +1,9 @@
 //! `course flash export`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use serde_json::json;
 
@@ -15,7 +18,7 @@ use crate::{
     plural::counted,
     render::text::{Line, Tone},
     store::Access,
-    study::decks::Shelf,
+    study::decks::{Decks, Shelf},
     text_file,
 };
 
@@ -50,23 +53,13 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
         Kind::Tsv => Format::Tsv,
     };
     let files = &collection.course.files;
-    let shelf = Shelf::read(files)?;
-    let decks = shelf.parse(files);
-    let unchosen = shelf.files.iter().filter(|file| !selection.contains(file.name.number));
-    let unchosen: Vec<_> = unchosen.map(|file| Some(&file.name.path)).collect();
-    let faults = decks.faults.iter().filter(|fault| !unchosen.contains(&fault.file.as_ref()));
-    faults.for_each(output::warning);
+    let shelf = progress::during("Reading the decks", || Shelf::read(files))?;
+    let decks = progress::during("Reading the decks", || shelf.parse(files));
+    warn_of_chosen(&decks, &selection);
     let media_folder = (kind == Kind::Tsv).then(|| path.with_extension("media"));
     let export = progress::during("Exporting", || -> Result<_> {
         let export = export::personal(&collection, &decks, &selection, format, now)?;
-        if let Some(folder) = &media_folder {
-            for (name, bytes) in &export.media {
-                let file = folder.join(name);
-                text_file::refuse_link(folder, "-o FILE")?;
-                text_file::refuse_link(&file, "-o FILE")?;
-                text_file::replace(&file, bytes)?;
-            }
-        }
+        media_folder.as_ref().map_or(Ok(()), |folder| write_media(&export, folder))?;
         text_file::replace(&path, &export.bytes)?;
         Ok(export)
     })?;
@@ -82,6 +75,22 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
         output::lines(&summary(&export, &path, media_folder.as_deref()))?;
     }
     Ok(Outcome::Done)
+}
+
+fn warn_of_chosen(decks: &Decks, selection: &Selection) {
+    let unchosen = decks.shelf.files.iter().filter(|file| !selection.contains(file.name.number));
+    let unchosen: HashSet<_> = unchosen.map(|file| Some(&file.name.path)).collect();
+    let faults = decks.faults.iter().filter(|fault| !unchosen.contains(&fault.file.as_ref()));
+    faults.for_each(output::warning);
+}
+
+fn write_media(export: &Export, folder: &Path) -> Result<()> {
+    export.media.iter().try_for_each(|(name, bytes)| {
+        let file = folder.join(name);
+        text_file::refuse_link(folder, "-o FILE")?;
+        text_file::refuse_link(&file, "-o FILE")?;
+        text_file::replace(&file, bytes)
+    })
 }
 
 impl Args {

@@ -1,7 +1,7 @@
 //! `course flash`. This file only declares; each command has its own.
 
 mod answer;
-mod cards;
+pub(super) mod cards;
 mod export;
 mod import;
 mod list;

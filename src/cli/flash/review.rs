@@ -6,6 +6,7 @@ use std::{
 };
 
 use super::{
+    cards,
     list::{self, DueArgs},
     prompts,
 };
@@ -39,8 +40,7 @@ pub fn run(context: &Context, Args { due, cram, plain }: Args) -> Result<Outcome
     }
     let clock = Clock::from_environment()?;
     let collection = context.collection(Access::Write)?;
-    let faults = collection.refresh(clock.now())?;
-    faults.iter().for_each(output::warning);
+    let faults = cards::refresh(&collection, clock.now())?;
     let mode = if cram { Mode::Cram } else { Mode::Review { new: due.new } };
     let mut session = Session::start(&collection, due.which.scope(&collection)?, mode)?;
     if plain || !has_screen() {
