@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{
     content::files::{Files, folder_of},
-    experiment::{Beside, Experiment, Request, Setting, schedule},
+    experiment::{Beside, Experiment, Setting, schedule},
     fault::{Fault, Result},
     lab::machine::Machine,
 };
@@ -37,12 +37,7 @@ fn check(files: &Files, path: &str) -> Result<Vec<Fault>> {
             // One pass over a file takes no longer than its size warrants.
             setting.may_be_long = true;
             let (kernel, schedulers) = (Some(path.to_owned()), Some(vec!["index".to_owned()]));
-            let request = Request::Schedule(Box::new(schedule::Request {
-                kernel,
-                schedulers,
-                ..Default::default()
-            }));
-            Experiment { name: None, show: Vec::new(), expect: Vec::new(), request }
+            Experiment::of(schedule::Request { kernel, schedulers, ..Default::default() })
         }
         _ => return Ok(Vec::new()),
     };

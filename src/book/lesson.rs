@@ -1,5 +1,7 @@
 //! A chapter with its experiments run. Reading, checking and building all start here.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -9,20 +11,32 @@ use crate::{
         chapter::{Placed, Scan},
         files::Files,
     },
-    experiment::{Experiment, Figures, Report, Setting, View},
+    experiment::{
+        Experiment, Figures, Report, Setting, View,
+        work::{Ledger, Meter},
+    },
     fault::{Fault, Result},
+    render::figure::{self, Figure},
 };
 
 const MOST_EXPERIMENTS: usize = 500;
+/// Steps of work for each byte of a request.
+const PER_BYTE: usize = 100;
 
 /// An experiment block, and what came of it.
 pub struct Trial {
     pub request: Placed,
     /// Known even when the request is at fault, so that its quotes add no faults of their own.
     pub name: Option<String>,
+    pub outcome: Result<Outcome>,
+}
+
+pub struct Outcome {
+    pub report: Report,
+    /// With every view.
+    pub figure: Figure,
     pub show: Vec<View>,
-    pub report: Result<Report>,
-    pub(super) figures: Option<Figures>,
+    figures: OnceLock<Figures>,
     false_claims: Vec<Fault>,
 }
 
@@ -37,21 +51,8 @@ impl Lesson {
     pub fn run(files: &Files, chapter: &Chapter) -> Self {
         let path = &chapter.name.path;
         let mut scan = Scan::of(&chapter.text);
-        let mut requests = std::mem::take(&mut scan.experiments);
-        let too_many = requests.get(MOST_EXPERIMENTS).map(|extra| {
-            let message = format!("a chapter may have {MOST_EXPERIMENTS} experiments");
-            Fault::new(message, "move this one and the rest to another").at_line(extra.line)
-        });
-        requests.truncate(MOST_EXPERIMENTS);
-        let trials: Vec<_> =
-            requests.into_par_iter().map(|request| Trial::run(files, path, request)).collect();
-        let mut faults = doubled_names(&trials);
-        faults.extend(too_many);
-        for trial in &trials {
-            faults.extend(
-                trial.report.as_ref().err().into_iter().chain(&trial.false_claims).cloned(),
-            );
-        }
+        let (trials, mut faults) = run_all(files, path, std::mem::take(&mut scan.experiments));
+        faults.extend(doubled_names(&trials));
         let figures = quotes::fill(&mut scan, &trials, &mut faults);
         let mut findings = Findings::of_prose(path, scan);
         findings.faults.extend(faults.into_iter().map(|fault| fault.in_file(path)));
@@ -67,25 +68,55 @@ impl Lesson {
     }
 }
 
-impl Trial {
-    fn run(files: &Files, path: &str, request: Placed) -> Self {
-        let (mut show, mut figures, mut false_claims) = (Vec::new(), None, Vec::new());
-        let report = Experiment::parse(&request.text).and_then(|experiment| {
-            // A page has every view. So has each report here, or a claim could hold in only one place.
-            let report = experiment.run(&Setting { views: &View::ALL, ..Setting::new(files) })?;
-            false_claims = figures.insert(report.figures()).refute(&experiment.expect);
-            show = experiment.show;
-            Ok(report)
-        });
-        let place = |fault| place(fault, path, &request);
-        Self {
-            name: name_in(&request.text),
-            show,
-            report: report.map_err(place),
-            figures,
-            false_claims: false_claims.into_iter().map(place).collect(),
-            request,
+/// With their faults. Past a limit there is one fault, which the experiments below it show too.
+fn run_all(files: &Files, path: &str, mut requests: Vec<Placed>) -> (Vec<Trial>, Vec<Fault>) {
+    let too_many = requests.get(MOST_EXPERIMENTS).map(|extra| {
+        let message = format!("a chapter may have {MOST_EXPERIMENTS} experiments");
+        Fault::new(message, "move this one and the rest to another").at_line(extra.line)
+    });
+    requests.truncate(MOST_EXPERIMENTS);
+    let ledger = Ledger::new(requests.len());
+    let run = |(index, request): (usize, Placed)| {
+        let placed = |fault| place(fault, path, &request);
+        let mut outcome = Outcome::of(files, &request.text, ledger.meter(index)).map_err(placed);
+        for claim in outcome.iter_mut().flat_map(|it| &mut it.false_claims) {
+            *claim = placed(claim.clone());
         }
+        Trial { name: name_in(&request.text), outcome, request }
+    };
+    // From the top down, so that little is done in vain below one that is refused.
+    let mut trials: Vec<_> = requests.into_iter().enumerate().par_bridge().map(run).collect();
+    trials.sort_by_key(|trial| trial.request.line);
+    if let Some(first) = ledger.first_refused() {
+        let refusal = place(ledger.meter(first).refusal(), path, &trials[first].request);
+        trials[first..].iter_mut().for_each(|trial| trial.outcome = Err(refusal.clone()));
+    }
+    let faults = trials.iter().flat_map(|trial| match &trial.outcome {
+        Ok(outcome) => &outcome.false_claims[..],
+        Err(fault) => std::slice::from_ref(fault),
+    });
+    let mut faults: Vec<_> = faults.cloned().chain(too_many).collect();
+    faults.dedup();
+    (trials, faults)
+}
+
+impl Outcome {
+    fn of(files: &Files, request: &str, work: Meter<'_>) -> Result<Self> {
+        work.charge(&[request.len(), PER_BYTE])?;
+        let experiment = Experiment::parse(request)?;
+        // A page has every view. So has each report here, or a claim could hold in only one place.
+        let report = experiment.run(&Setting { views: &View::ALL, work, ..Setting::new(files) })?;
+        let figure = figure::of(&report);
+        work.charge(&[figure.steps()])?;
+        let (figures, mut false_claims) = (OnceLock::new(), Vec::new());
+        if !experiment.expect.is_empty() {
+            false_claims = figures.get_or_init(|| report.figures()).refute(&experiment.expect);
+        }
+        Ok(Self { report, figure, show: experiment.show, figures, false_claims })
+    }
+
+    pub(super) fn figures(&self) -> &Figures {
+        self.figures.get_or_init(|| self.report.figures())
     }
 }
 

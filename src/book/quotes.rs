@@ -47,7 +47,7 @@ fn figure(span: &str, trials: &[Trial]) -> Result<Option<String>> {
     let is_spaced = span[1..].starts_with(char::is_whitespace);
     match trials.iter().find(|trial| trial.name.as_deref() == Some(name)) {
         Some(trial) if is_spaced => {
-            trial.figures.as_ref().map(|figures| figures.quote(path)).transpose()
+            trial.outcome.as_ref().ok().map(|it| it.figures().quote(path)).transpose()
         }
         Some(_) if !path.is_empty() => {
             Err(Fault::new("a quote starts with `=` and a space", format!("write `= {quote}`")))
@@ -74,10 +74,10 @@ fn is_misspelt(name: &str, path: &str, trials: &[Trial]) -> bool {
         text.starts_with(char::is_alphabetic)
             && text.chars().all(|c| c.is_alphanumeric() || "_-.[]".contains(c))
     };
-    let mut reports = trials.iter().flat_map(|trial| &trial.figures);
+    let mut outcomes = trials.iter().flat_map(|trial| &trial.outcome);
     is_dotted(name)
         && is_dotted(path)
         && (fault::nearest(name, &names(trials).collect::<Vec<_>>()).is_some()
             || TELLTALES.iter().any(|telltale| path.starts_with(telltale))
-            || reports.any(|report| report.quote(path).is_ok()))
+            || outcomes.any(|it| it.figures().quote(path).is_ok()))
 }

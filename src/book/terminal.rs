@@ -31,8 +31,8 @@ fn trial_lines(trial: &Trial, width: usize) -> Vec<Line> {
     terminal::barred(Tone::Accent, width, |width| {
         let name = trial.name.as_ref().map_or(String::new(), |name| format!(" {name}"));
         let title = Line::new("Experiment", Tone::Accent).with(name, Tone::Strong).wrap(width);
-        let body = match &trial.report {
-            Ok(report) => figure::terminal::lines(&figure::of(report).only(&trial.show), width),
+        let body = match &trial.outcome {
+            Ok(it) => figure::terminal::lines(&it.figure.clone().only(&it.show), width),
             Err(fault) => fault
                 .to_string()
                 .lines()

@@ -36,7 +36,7 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
         lesson.terminal_lines(&chapter, 0..chapter.text.len(), output::width().min(MOST_COLUMNS));
     let faults = &lesson.findings.faults;
     if context.json {
-        let trial = |trial: &Trial| json!({"name": trial.name, "line": trial.request.line, "report": trial.report.as_ref().ok()});
+        let trial = |trial: &Trial| json!({"name": trial.name, "line": trial.request.line, "report": trial.outcome.as_ref().ok().map(|it| &it.report)});
         output::json(&json!({
             "chapter": number,
             "title": chapter.title(),

@@ -4,7 +4,10 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use toml::{Spanned, de::DeTable};
 
-use super::names::{Definitions, Names, Reference, UpTo};
+use super::{
+    Setting,
+    names::{Definitions, Names, Reference, UpTo},
+};
 use crate::{
     fault::{Fault, Result, line_at},
     lab::allocation::{Added, Value, ranking},
@@ -123,7 +126,11 @@ impl Request {
         Ok(Self { names: names.all.into_iter().collect(), values, registers, added })
     }
 
-    pub fn run(&self) -> Report {
+    pub fn run(&self, setting: &Setting<'_>) -> Result<Report> {
+        // Each ranking names every value and register.
+        let each: usize =
+            self.names.iter().chain(&self.registers).map(|name| 100 + 2 * name.len()).sum();
+        setting.work.charge(&[self.added.len() + 1, each])?;
         let mut values = self.values.clone();
         let before = self.rank(&values);
         let mut after: Vec<Change> = Vec::new();
@@ -143,14 +150,14 @@ impl Request {
         let order = after.last().map_or(&before, |change| &change.ranking).order.clone();
         let swaps = after.iter().filter(|change| change.swapped).count();
         let first_swap = after.iter().position(|change| change.swapped).map(|at| at + 1);
-        Report {
+        Ok(Report {
             restored: swaps > 0 && order == before.order,
             before,
             after,
             swaps,
             first_swap,
             order,
-        }
+        })
     }
 
     /// All values conflict, so each takes the next free registers, one a word, if enough are left.

@@ -10,6 +10,7 @@ pub mod schedule;
 mod setting;
 pub mod survey;
 mod view;
+pub mod work;
 
 pub use claim::{Claim, Figures, agrees};
 pub use key_lines::KeyLines;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use setting::{Beside, Setting};
 use toml::{Spanned, de::DeTable};
 pub use view::View;
+use work::Ledger;
 
 use crate::{fault::Result, strict_toml};
 
@@ -70,6 +72,12 @@ struct Common {
 }
 
 impl Experiment {
+    /// A scheduling request with no name, views or claims.
+    pub fn of(request: schedule::Request) -> Self {
+        let request = Request::Schedule(Box::new(request));
+        Self { name: None, show: Vec::new(), expect: Vec::new(), request }
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         Self::from_table(text, strict_toml::table(text)?)
     }
@@ -93,15 +101,20 @@ impl Experiment {
     /// The report holds the views of `setting`, those of `show`, and no others.
     pub fn run(&self, setting: &Setting<'_>) -> Result<Report> {
         let views = [setting.views, &self.show].concat();
-        let setting = &Setting { views: &views, ..*setting };
-        let with_steps = setting.shows(View::Steps);
-        Ok(match &self.request {
+        // Outside a chapter, it has the whole limit to itself.
+        let alone = Ledger::new(1);
+        let is_alone = !setting.may_be_long && !setting.work.has_limit();
+        let work = if is_alone { alone.meter(0) } else { setting.work };
+        let setting = &Setting { views: &views, work, ..*setting };
+        let report = match &self.request {
             Request::Schedule(request) => request.run(setting)?,
             Request::Survey(request) => Report::Survey(request.run(setting)?),
             Request::Layout(request) => Report::Layout(request.run(setting)?),
-            Request::Pipeline(request) => Report::Pipeline(request.run(with_steps)),
-            Request::Allocation(request) => Report::Allocation(request.run()),
-        })
+            Request::Pipeline(request) => Report::Pipeline(request.run(setting)?),
+            Request::Allocation(request) => Report::Allocation(request.run(setting)?),
+        };
+        // A search that was cut short would give other figures.
+        setting.require_time().map(|()| report)
     }
 }
 

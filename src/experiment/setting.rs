@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::View;
+use super::{View, work::Meter};
 use crate::{
     content::files::{self, Files},
     fault::{Fault, Result},
@@ -21,6 +21,10 @@ const MOST_INSTRUCTIONS: usize = 200_000;
 const MOST_SCHEDULED: usize = 2_000_000;
 const MOST_SEARCHES: usize = 1000;
 
+/// Steps of work for a byte of code that is read, and for an instruction in each schedule.
+const PER_BYTE: usize = 20;
+const PER_INSTRUCTION: usize = 40;
+
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub files: &'a Files,
@@ -32,6 +36,7 @@ pub struct Setting<'a> {
     pub deadline: Option<Instant>,
     /// The user asked for this very request, so its size has no limit but `deadline`.
     pub may_be_long: bool,
+    pub work: Meter<'a>,
 }
 
 /// Where a file that a request names is looked for, before the course's root.
@@ -52,6 +57,7 @@ impl<'a> Setting<'a> {
             time_limit: None,
             deadline: None,
             may_be_long: false,
+            work: Meter::default(),
         }
     }
 
@@ -59,12 +65,13 @@ impl<'a> Setting<'a> {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
+    /// Whether to go on: neither the deadline nor the limit on work is passed.
     pub fn require_time(&self) -> Result<()> {
         if self.is_overdue() {
             let help = "make it smaller, or run it in a terminal with `course run`";
             return Err(Fault::new("this experiment takes too long for a page", help));
         }
-        Ok(())
+        self.work.require_room()
     }
 
     pub fn shows(&self, view: View) -> bool {
@@ -80,7 +87,8 @@ impl<'a> Setting<'a> {
             (blocks * exact, MOST_SEARCHES, "searches by `optimal`"),
         ];
         match costs.into_iter().find(|(cost, most, _)| cost > most && !self.may_be_long) {
-            None => Ok(()),
+            // The graph and the evaluator cost as much as two more schedules.
+            None => self.work.charge(&[instructions + 16 * blocks, by.len() + 2, PER_INSTRUCTION]),
             Some((cost, most, what)) => Err(Fault::new(
                 format!("this makes {cost} {what}, and a course's experiment may have {most}"),
                 "make it smaller, or run it by itself with `course run`",
@@ -92,13 +100,22 @@ impl<'a> Setting<'a> {
     pub fn with_budget<T>(&self, steps: u64, work: impl FnOnce(Budget<'_>) -> T) -> T {
         let started = Instant::now();
         match self.time_limit {
-            Some(limit) => work(Budget::until(&|| started.elapsed() >= limit)),
-            None => work(Budget::until(&|| self.is_overdue()).at_most(steps)),
+            Some(limit) => work(Budget::until(&|_| started.elapsed() >= limit)),
+            None => {
+                let stop =
+                    |steps: u64| self.work.charge(&[steps as usize]).is_err() || self.is_overdue();
+                work(Budget::until(&stop).at_most(steps))
+            }
         }
     }
 
     /// The file's name for messages, and its text.
     pub fn read(&self, path: &str) -> Result<(String, String)> {
+        let (name, text) = self.find(path)?;
+        self.work.charge(&[text.len(), PER_BYTE]).map(|()| (name, text))
+    }
+
+    fn find(&self, path: &str) -> Result<(String, String)> {
         let in_course = match self.beside {
             Beside::Disk(folder) if folder.join(path).exists() || !self.files.exists(path) => {
                 let path = folder.join(path);

@@ -65,6 +65,11 @@ pub fn on_demand(problem: &Problem) -> Vec<u32> {
     order
 }
 
+/// The most orders that [`search`] times.
+pub fn tries(instructions: usize) -> usize {
+    (SEARCH_BUDGET / instructions).min(40 * instructions.pow(2))
+}
+
 /// The best order met on a random walk from a legal one, one instruction moving at a time. Values
 /// over the limit cost most, then cycles. It stops at `floor` cycles, which no order can beat.
 pub fn search(
@@ -86,7 +91,7 @@ pub fn search(
     let mut random = Random::with_seed(0);
     let mut current = cost(&order);
     let mut best = (current, order.clone());
-    for _ in 0..(SEARCH_BUDGET / order.len()).min(40 * order.len().pow(2)) {
+    for _ in 0..tries(order.len()) {
         if best.0 <= (0, floor) {
             break;
         }

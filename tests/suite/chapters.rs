@@ -180,3 +180,31 @@ fn front_matter_is_hidden_and_may_give_the_title() {
     assert!(!titled.stdout.contains("Cells") && !titled.stdout.contains("life"));
     course("---\nNote: a rule, then prose.\n\n---\n").run("read 1").prints("Note: a rule");
 }
+
+#[test]
+fn a_chapter_past_the_limit_of_work_is_refused_at_the_same_line_everywhere() {
+    let source: String = (0..200).map(|n| format!("v{n} = ld [p]\n")).collect();
+    let endless = "```experiment\nkernel = 'kernels/wide.ir'\nadjacent = [9, 0]\norder_limit = 1000000\n```\n";
+    let sandbox = course(&format!("{CHAPTER}{}", endless.repeat(8)));
+    sandbox.write("kernels/wide.ir", source);
+    let refusal = "chapters/01-loads.md:11: with this experiment, the chapter is past the limit";
+    for command in ["check", "read 1", "build"] {
+        let ran = sandbox.run(command).exits(1).complains(refusal).complains("another chapter");
+        assert_eq!(ran.stderr.matches("error:").count(), 1, "{}", ran.stderr);
+    }
+    sandbox.run("read 1").prints("It has 4 instructions");
+}
+
+#[test]
+fn experiments_that_each_fit_the_limit_of_work_are_refused_together() {
+    // It is charged for every round that its limit allows, and ends after two.
+    let passes: String = (0..100).map(|n| format!("passes.p{n}.removes = ['f{n}']\n")).collect();
+    let block = format!(
+        "```experiment\nkind = 'pipeline'\nfacts = []\nstages.s.limit = 300\n{passes}```\n"
+    );
+    course(&block).run("check").exits(0);
+    let many = course(&block.repeat(20));
+    let found = faults(&many);
+    assert!(found.len() == 1 && found[0].contains("the chapter is past the limit"), "{found:?}");
+    assert_eq!(faults(&many), found);
+}

@@ -2,12 +2,18 @@
 
 mod request;
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 pub use request::Request;
 use request::{Order, Stage};
 use serde::Serialize;
 
-use crate::lab::pipeline::{Enabling, Ending, Facts, Outcome, Pass, run_rounds};
+use super::{Setting, View};
+use crate::{
+    fault::Result,
+    lab::pipeline::{Enabling, Ending, Facts, Outcome, Pass, run_rounds},
+};
 
 /// Later turns are run and counted, but not listed.
 pub const MOST_STEPS: usize = 2000;
@@ -89,12 +95,13 @@ pub struct Step {
 }
 
 impl Request {
-    pub fn run(&self, with_steps: bool) -> Report {
+    pub fn run(&self, setting: &Setting<'_>) -> Result<Report> {
+        self.afford(setting)?;
         let passes: Vec<&Pass> = self.passes.iter().collect();
         let graph = Enabling::of(&passes);
         let enables = enables(&graph, &passes);
         let mut facts = self.facts.clone();
-        let mut steps = with_steps.then(Vec::new);
+        let mut steps = setting.shows(View::Steps).then(Vec::new);
         let stages: IndexMap<String, StageReport> = (self.stages.iter())
             .map(|stage| (stage.name.clone(), self.run_stage(stage, &mut facts, &mut steps)))
             .collect();
@@ -104,7 +111,7 @@ impl Request {
             let in_rounds = stage.after.iter().flat_map(|round| &round.fired);
             in_rounds.chain(&stage.gates_fired).for_each(|pass| fired[pass] += 1);
         }
-        Report {
+        Ok(Report {
             passes: passes.len(),
             edges: enables.len(),
             shape: Shape::of(&graph, &passes, &graph.order()),
@@ -116,7 +123,21 @@ impl Request {
             fired,
             stages,
             steps,
-        }
+        })
+    }
+
+    /// Each turn of a pass, and each pair of passes, may go through every fact.
+    fn afford(&self, setting: &Setting<'_>) -> Result<()> {
+        let sets =
+            self.passes.iter().flat_map(|pass| [&pass.needs_absent, &pass.removes, &pass.adds]);
+        let facts: BTreeSet<_> = sets.flatten().chain(&self.facts).collect();
+        let each: usize = facts.iter().map(|fact| 4 + fact.len() / 2).sum();
+        let name = self.passes.iter().map(|pass| pass.name.len()).max().unwrap_or(0);
+        let stage = self.stages.iter().map(|stage| stage.name.len()).max().unwrap_or(0);
+        let turns: usize =
+            self.stages.iter().map(|it| it.passes.len() * it.limit + it.gates.len()).sum();
+        let pairs = self.passes.len().pow(2);
+        setting.work.charge(&[turns + 4 * pairs, 20 + name + stage + each])
     }
 
     fn run_stage(

@@ -52,6 +52,11 @@ impl Request {
             let help = "compare two builds of one source, or files with one function each";
             return Err(in_key(Fault::new("the two builds have no function in common", help)));
         }
+        for (old, new) in &pairs {
+            // Any two accesses of a function may be compared.
+            let accesses = accesses_in(first, old) + accesses_in(&second, new);
+            setting.work.charge(&[accesses, accesses, 5])?;
+        }
         let compared =
             pairs.iter().map(|(old, new)| compare((&first.listing, old), (&second.listing, new)));
         let functions = compared.collect::<Result<Vec<_>>>().map_err(in_key)?;
@@ -92,6 +97,11 @@ impl Request {
         unmatched.extend(left.map(|function| function.name.to_owned()));
         Ok((pairs, unmatched))
     }
+}
+
+fn accesses_in(code: &Code, function: &Function<'_>) -> usize {
+    let blocks = &code.listing.blocks[function.blocks.clone()];
+    blocks.iter().flat_map(|block| &block.instructions).filter(|it| it.access().is_some()).count()
 }
 
 /// The pairs, and the names of the functions that are in none.

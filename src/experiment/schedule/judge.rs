@@ -1,17 +1,20 @@
 //! Any order, from a scheduler or a person, as a schedule in a report.
 
 use super::{
-    MOST_DETAILED, Subject, explain,
+    MOST_DETAILED, Subject, cost, explain,
     report::{Path, Schedule},
 };
 use crate::{
-    experiment::View,
+    experiment::{Setting, View},
     fault::Result,
     lab::{block::Isa, check::Checker, cores::both, graph::positions, liveness},
 };
 
 /// Inverted edges that a schedule lists; `illegal` counts them all.
 const MOST_BROKEN_LISTED: usize = 200;
+
+/// Steps of work for each byte that explains a stalled cycle: a chart repeats it in each.
+const PER_STALL: usize = 2;
 
 /// Made once for a block, then asked about any number of orders.
 pub struct Judge<'a> {
@@ -32,13 +35,18 @@ impl<'a> Judge<'a> {
     }
 
     /// `order` is a permutation of the source indices.
-    pub fn judge(&self, order: Vec<u32>, views: &[View]) -> Schedule {
+    pub fn judge(&self, order: Vec<u32>, setting: &Setting<'_>) -> Schedule {
         let block = self.checker.block;
-        let shows = |view| views.contains(&view) && block.len() <= MOST_DETAILED;
+        let shows = |view| setting.shows(view) && block.len() <= MOST_DETAILED;
         let pressure = || liveness::pressure(block, &self.live_out, &order);
         let (checked, pressure) = both(block.len(), || self.checker.check(&order), pressure);
         let broken = checked.broken.iter().take(MOST_BROKEN_LISTED);
         let stalls = if shows(View::Chart) { &checked.stalls[..] } else { &[] };
+        let waits: Vec<_> =
+            stalls.iter().map(|stall| explain::wait(&self.checker, stall)).collect();
+        let stalled = waits.iter().map(|wait| wait.cycles as usize * wait.cause.len()).sum();
+        setting.work.note(&[stalled, PER_STALL]);
+        setting.work.note(&[cost::of_check(&checked)]);
         Schedule {
             cycles: checked.timing.cycles,
             illegal: checked.broken.len(),
@@ -50,7 +58,7 @@ impl<'a> Judge<'a> {
             broken: broken.map(|edge| explain::broken(block, edge)).collect(),
             witness: checked.witness.as_ref().map(|witness| explain::witness(block, witness)),
             paths: self.paths(&order, &checked.timing.starts),
-            waits: stalls.iter().map(|stall| explain::wait(&self.checker, stall)).collect(),
+            waits,
             pressure: if shows(View::Pressure) { pressure } else { Vec::new() },
             starts: checked.timing.starts,
             order,

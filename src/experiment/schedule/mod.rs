@@ -1,6 +1,7 @@
 //! The `schedule` kind: schedulers and given orders on one block, all judged by the one checker.
 
 mod against;
+pub(super) mod cost;
 mod detail;
 pub mod explain;
 mod file;
@@ -59,6 +60,7 @@ impl Request {
         let checker = &judge.checker;
         let runner = Runner::new(subject, &judge, setting);
         let told @ Told { graph, problem, .. } = runner.told();
+        setting.work.charge(&[cost::of_pass(Told::truth(checker)) + cost::of_pass(told)])?;
 
         let given = self.judge_given(&judge, setting)?;
         let (run, (critical_path, rules, forced)) = both(
@@ -95,7 +97,7 @@ impl Request {
             values: if is_small { final_values(block) } else { IndexMap::new() },
             printed: printed(block),
             schedules,
-            sources: self.sources(block)?.map(Box::new),
+            sources: self.sources(block, setting)?.map(Box::new),
             detail,
             emitted: None,
             views_left_out: wants_views && !is_small,
@@ -110,7 +112,8 @@ impl Request {
         let judged = self.given().map(|(key, name, order)| {
             let order = order.indices().map_err(self.lines.place(key))?;
             require_permutation(judge.checker.block, &order).map_err(self.lines.place(key))?;
-            Ok((name.to_owned(), judge.judge(order, setting.views)))
+            setting.work.charge(&[cost::of_pass(Told::truth(&judge.checker)), 4])?;
+            Ok((name.to_owned(), judge.judge(order, setting)))
         });
         judged.collect()
     }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::{
-    Judge, MOST_DETAILED, Subject,
+    Judge, MOST_DETAILED, Subject, cost,
     report::{Bound, Method, Schedule, Step, Trade},
     ticks::{self, Trace},
 };
@@ -71,14 +71,17 @@ impl<'a> Runner<'a> {
     /// What the scheduler makes, not yet judged.
     pub fn scheduled(&self, scheduler: &Scheduler, registers: Option<u32>) -> Result<Scheduled> {
         let scheduled = self.within(scheduler, registers);
-        scheduled.pass.iter().try_for_each(|pass| pass.require_finished())?;
+        if let Some(pass) = &scheduled.pass {
+            self.setting.work.charge(&[pass.blockages.len(), cost::PER_BLOCKAGE])?;
+            pass.require_finished()?;
+        }
         Ok(scheduled)
     }
 
     fn run(&self, scheduler: &Scheduler, registers: Option<u32>) -> Result<Schedule> {
         let Scheduled { order, decisions, steps, lower_bound, pass } =
             self.scheduled(scheduler, registers)?;
-        let schedule = self.judge.judge(order, self.setting.views);
+        let schedule = self.judge.judge(order, self.setting);
         if let Some(pass) = &pass {
             let (method, gcc272) = (Some(ticks::method(pass)), Some(Trace::of(pass)));
             return Ok(Schedule { method, gcc272, ..schedule });
@@ -126,7 +129,7 @@ impl<'a> Runner<'a> {
         known.extend(reported.values().filter_map(|schedule| point(&schedule.order)));
         let least = known.iter().map(|it| it.registers).min().unwrap_or(0);
         let most = known.iter().map(|it| it.registers).max().unwrap_or(0).min(least + MOST_LIMITS);
-        for registers in least..most {
+        for registers in (least..most).take_while(|_| self.setting.require_time().is_ok()) {
             known.extend(
                 heuristics.iter().filter_map(|it| point(&self.within(it, Some(registers)).order)),
             );
@@ -154,11 +157,15 @@ impl<'a> Runner<'a> {
                 orders.into_iter().min_by_key(|order| self.judge.peak(order)).unwrap_or_default();
         }
         let needed = registers.max(self.judge.peak(&allocated));
+        self.setting.work.note(&[cost::of_pass(self.told()), 4]);
         let graph = register_limit::graph(block, allocated, *options, needed);
         let problem = graph.on(block, machine);
         let mut limited =
             self.schedule(scheduler, Told { block, graph: &graph, problem: &problem });
         if let Some(floor) = free.lower_bound {
+            self.setting
+                .work
+                .note(&[register_limit::tries(block.len()), cost::of_pass(self.told()) / 4]);
             limited.order =
                 register_limit::search(block, self.told().problem, limited.order, registers, floor);
         }
@@ -180,6 +187,7 @@ impl<'a> Runner<'a> {
     }
 
     fn schedule(&self, scheduler: &Scheduler, told: Told<'_>) -> Scheduled {
+        self.setting.work.note(&[cost::of_scheduling(scheduler, told)]);
         let record_steps = self.setting.shows(View::Steps) && told.block.len() <= MOST_DETAILED;
         let schedule = |budget: Budget<'_>| scheduler.schedule(told, record_steps, budget);
         self.setting.with_budget(Budget::DEFAULT_STEPS, schedule)

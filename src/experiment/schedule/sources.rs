@@ -3,8 +3,12 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Number, Order, Request, explain::instruction};
+use super::{Number, Order, Request, cost, explain::instruction};
 use crate::{
+    experiment::{
+        Setting,
+        work::{MOST_STEPS, Meter},
+    },
     fault::{Fault, Result, excerpt},
     lab::{
         block::Block,
@@ -80,7 +84,7 @@ impl Request {
         self.adjacent.is_some() || self.output.is_some()
     }
 
-    pub(super) fn sources(&self, block: &Block) -> Result<Option<Sources>> {
+    pub(super) fn sources(&self, block: &Block, setting: &Setting<'_>) -> Result<Option<Sources>> {
         let (key, question) = match (&self.adjacent, &self.output) {
             (None, None) => return Ok(None),
             (Some(pair), None) => ("adjacent", adjacent(block, pair)),
@@ -102,11 +106,22 @@ impl Request {
             let fault = Fault::new(format!("cannot try {limit} orders"), help);
             return Err(self.lines.place("order_limit")(fault));
         }
-        Ok(Some(answer(block, &wanted, words, limit)))
+        answer(block, &wanted, words, limit, setting.work).map(Some)
     }
 }
 
-fn answer(block: &Block, wanted: &Wanted, words: String, limit: u32) -> Sources {
+fn answer(
+    block: &Block,
+    wanted: &Wanted,
+    words: String,
+    limit: u32,
+    work: Meter<'_>,
+) -> Result<Sources> {
+    let each = cost::of_gcc272(block);
+    if work.has_limit() {
+        let affordable = (MOST_STEPS / each as u64) as u32;
+        work.charge(&[gcc272::legal_orders(block, limit.min(affordable + 1)) as usize, each])?;
+    }
     let census = gcc272::census(block, block.source_order(), wanted, limit);
     let spoiled = |rule: Rule| census.misses.get(&rule).map_or(0, |miss| miss.0);
     let mut misses: Vec<_> = census.misses.values().filter(|_| census.hits == 0).collect();
@@ -116,7 +131,10 @@ fn answer(block: &Block, wanted: &Wanted, words: String, limit: u32) -> Sources 
         example: example.clone(),
         explanation: explain(block, obstacle),
     };
-    Sources {
+    if census.hits == 0 {
+        work.charge(&[gcc272::most_ghost_orders(block, &census, limit), each])?;
+    }
+    Ok(Sources {
         wanted: words,
         possible: (census.hits > 0 || census.complete).then_some(census.hits > 0),
         outputs: census.outputs.len(),
@@ -125,7 +143,7 @@ fn answer(block: &Block, wanted: &Wanted, words: String, limit: u32) -> Sources 
         reasons: misses.into_iter().map(reason).collect(),
         haunting: (census.hits == 0).then(|| haunt(block, wanted, limit)),
         count: count(census),
-    }
+    })
 }
 
 fn count(census: Census) -> Count {

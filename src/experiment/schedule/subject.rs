@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Number, Request};
 use crate::{
-    experiment::Setting,
+    experiment::{Beside, Setting},
     fault::{Fault, Result},
     lab::{
         alias,
@@ -84,8 +84,7 @@ pub fn find_machine(name: &str, setting: &Setting<'_>) -> Result<Machine> {
     let in_course = format!("machines/{name}.toml");
     let is_path = name.contains(['/', '\\', '.']);
     let (file, text) = if setting.files.exists(&in_course) {
-        let text = setting.files.read(&in_course)?;
-        (in_course, text)
+        Setting { beside: Beside::Course(""), ..*setting }.read(&in_course)?
     } else if let Some(machine) = Machine::built_in(name) {
         return Ok(machine);
     } else if is_path {

@@ -11,7 +11,7 @@ pub use request::{Request, SHAPE_KEYS};
 
 use super::{
     Setting,
-    schedule::{Judge, Runner},
+    schedule::{Judge, Runner, cost},
 };
 use crate::{
     fault::Result,
@@ -64,13 +64,14 @@ impl Request {
         schedulers: &[Scheduler],
         setting: &Setting<'_>,
     ) -> Result<Trial> {
+        setting.require_time()?;
         let block = kernel::parse(&generate::kernel(&self.shape, seed))?;
         let subject = self.each.prepare(None, block, machine.clone())?;
         let judge = Judge::new(&subject)?;
         let (checker, runner) = (&judge.checker, Runner::new(&subject, &judge, setting));
         let run = |scheduler| {
             setting.require_time()?;
-            Ok(time(checker, &runner.scheduled(scheduler, self.each.registers)?.order))
+            Ok(time(checker, &runner.scheduled(scheduler, self.each.registers)?.order, setting))
         };
         let timings = schedulers.iter().map(run).collect::<Result<Vec<_>>>();
         let timings = timings.map_err(self.each.lines.place("schedulers"))?;
@@ -86,10 +87,14 @@ impl Request {
 }
 
 /// An illegal order has only its verdict.
-fn time(checker: &Checker, order: &[u32]) -> Result<Timing, Verdict> {
+fn time(checker: &Checker, order: &[u32], setting: &Setting<'_>) -> Result<Timing, Verdict> {
     match checker.graph.inverted_by(order).is_empty() {
         true => Ok(timing::time(&checker.problem, order)),
-        false => Err(checker.check(order).verdict),
+        false => {
+            let checked = checker.check(order);
+            setting.work.note(&[cost::of_check(&checked)]);
+            Err(checked.verdict)
+        }
     }
 }
 

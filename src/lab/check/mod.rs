@@ -57,6 +57,8 @@ pub struct Checked {
     pub result: u64,
     pub verdict: Verdict,
     pub witness: Option<Witness>,
+    /// The instructions that the search for one ran.
+    pub searched: usize,
     /// By source index.
     pub timing: Timing,
     /// By source index.
@@ -96,14 +98,14 @@ impl<'a> Checker<'a> {
             (broken, timed)
         };
         let ((trace, result), (broken, (timing, stalls))) = both(order.len(), checksums, timed);
-        let (verdict, witness) = match broken[..] {
-            [] => (Verdict::Correct, None),
+        let (verdict, (witness, searched)) = match broken[..] {
+            [] => (Verdict::Correct, (None, 0)),
             _ => match witness::find(self.block, &self.problem, order, &broken) {
-                None => (Verdict::Unproven, None),
+                none @ (None, _) => (Verdict::Unproven, none),
                 found => (Verdict::Wrong, found),
             },
         };
-        Checked { broken, trace, result, verdict, witness, timing, stalls }
+        Checked { broken, trace, result, verdict, witness, searched, timing, stalls }
     }
 
     fn time(&self, legal_order: &[u32]) -> (Timing, Vec<Stall>) {

@@ -33,8 +33,23 @@ pub struct Witness {
     pub difference: Difference,
 }
 
-pub fn find(block: &Block, problem: &Problem, order: &[u32], broken: &[Edge]) -> Option<Witness> {
+/// With the number of instructions that the search ran.
+pub fn find(
+    block: &Block,
+    problem: &Problem,
+    order: &[u32],
+    broken: &[Edge],
+) -> (Option<Witness>, usize) {
     let search = Search::new(block, problem);
+    (find_with(&search, block, order, broken), search.work.get())
+}
+
+fn find_with(
+    search: &Search<'_>,
+    block: &Block,
+    order: &[u32],
+    broken: &[Edge],
+) -> Option<Witness> {
     if let Some(difference) = search.shows(order, &block.input) {
         return Some(Witness { input: block.input.clone(), declared: true, difference });
     }

@@ -22,7 +22,7 @@ pub struct Ghost {
 /// many were tried.
 pub fn helpful_ghosts(block: &Block, wanted: &Wanted, limit: u32) -> (Vec<Ghost>, usize) {
     let places = places(block);
-    let limit = (2 * limit / places.len().max(1) as u32).max(LEAST_ORDERS);
+    let limit = share_of(limit, places.len());
     let try_ghost = |&(before, register): &(u32, Reg)| {
         let mut haunted = block.clone();
         haunted.instructions.push(ghost(register));
@@ -34,6 +34,16 @@ pub fn helpful_ghosts(block: &Block, wanted: &Wanted, limit: u32) -> (Vec<Ghost>
     let share = |ghost: &Ghost| f64::from(ghost.census.hits) / f64::from(ghost.census.orders);
     ghosts.sort_by(|one, other| share(other).total_cmp(&share(one)));
     (ghosts, places.len())
+}
+
+/// The most orders that [`helpful_ghosts`] tries, given the census without a ghost.
+pub fn most_ghost_orders(block: &Block, plain: &Census, limit: u32) -> usize {
+    let places = places(block).len();
+    places * (share_of(limit, places) as usize).min(plain.orders as usize * (block.len() + 1))
+}
+
+fn share_of(limit: u32, ghosts: usize) -> u32 {
+    (2 * limit / ghosts.max(1) as u32).max(LEAST_ORDERS)
 }
 
 /// For each register: before each instruction that reads it, and after the last that names it.

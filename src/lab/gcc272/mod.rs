@@ -13,10 +13,10 @@ mod ticks;
 
 use dependences::Node;
 pub use dump::blocking;
-pub use ghosts::{Ghost, helpful_ghosts};
+pub use ghosts::{Ghost, helpful_ghosts, most_ghost_orders};
 pub use obstacle::{Obstacle, Rule};
 pub use r3000::Kind;
-pub use sources::{Census, Example, Wanted, census};
+pub use sources::{Census, Example, Wanted, census, legal_orders};
 use ticks::Ticks;
 pub use ticks::{KEYS, Tick};
 

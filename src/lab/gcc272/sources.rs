@@ -45,11 +45,7 @@ pub struct Census {
 /// Tries every legal reordering of `written` or, past `limit`, that many seeded random ones.
 pub fn census(block: &Block, written: Vec<u32>, wanted: &Wanted, limit: u32) -> Census {
     let mut orders = Orders::new(Graph::of_order(block, written.clone(), Options::default()));
-    let mut count = 0;
-    let complete = orders.each(&mut |_| {
-        count += 1;
-        count <= limit
-    });
+    let complete = orders.count(limit + 1) <= limit;
     let mut census = Census { complete, ..Census::default() };
     if complete {
         orders.each(&mut |source| {
@@ -62,6 +58,11 @@ pub fn census(block: &Block, written: Vec<u32>, wanted: &Wanted, limit: u32) -> 
         (1..limit).for_each(|_| census.add(block, &orders.random(&mut random), wanted));
     }
     census
+}
+
+/// How many orders the block may be written in, up to `most`.
+pub fn legal_orders(block: &Block, most: u32) -> u32 {
+    Orders::new(Graph::of(block, Options::default())).count(most)
 }
 
 impl Census {
@@ -127,6 +128,15 @@ impl Orders {
             waiting[edge.to as usize] += 1;
         }
         Self { written: graph.order, successors, waiting, placed: Vec::new() }
+    }
+
+    fn count(&mut self, most: u32) -> u32 {
+        let mut count = 0;
+        self.each(&mut |_| {
+            count += 1;
+            count < most
+        });
+        count
     }
 
     /// Goes on while `visit` says so, and says whether it got to the end.

@@ -4,8 +4,9 @@
 pub struct Budget<'a> {
     spent: u64,
     limit: u64,
-    stop: Option<&'a dyn Fn() -> bool>,
-    next_question: u64,
+    stop: Option<&'a dyn Fn(u64) -> bool>,
+    /// What had been spent when `stop` was last asked.
+    asked_at: u64,
 }
 
 impl<'a> Budget<'a> {
@@ -15,11 +16,12 @@ impl<'a> Budget<'a> {
 
     /// The same result on every run and every computer.
     pub fn steps(limit: u64) -> Self {
-        Self { spent: 0, limit, stop: None, next_question: 0 }
+        Self { spent: 0, limit, stop: None, asked_at: 0 }
     }
 
-    /// Work goes on until `stop` says so. It is asked several times a millisecond.
-    pub fn until(stop: &'a dyn Fn() -> bool) -> Self {
+    /// Work goes on until `stop` says so. It is asked several times a millisecond, and told the
+    /// steps since the last time.
+    pub fn until(stop: &'a dyn Fn(u64) -> bool) -> Self {
         Self { stop: Some(stop), ..Self::steps(u64::MAX) }
     }
 
@@ -33,9 +35,9 @@ impl<'a> Budget<'a> {
 
     pub(super) fn spend(&mut self, steps: usize) {
         self.spent += steps as u64;
-        if self.spent >= self.next_question {
-            self.next_question = self.spent + Self::STEPS_BETWEEN_QUESTIONS;
-            if self.stop.is_some_and(|stop| stop()) {
+        if self.asked_at == 0 || self.spent - self.asked_at >= Self::STEPS_BETWEEN_QUESTIONS {
+            let since = self.spent - std::mem::replace(&mut self.asked_at, self.spent);
+            if self.stop.is_some_and(|stop| stop(since)) {
                 self.limit = 0;
             }
         }

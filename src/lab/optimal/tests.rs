@@ -147,7 +147,7 @@ fn any_budget_gives_a_valid_repeatable_answer() {
 fn stops_when_asked() {
     let problem = random_problem(1, 150);
     let questions = Cell::new(0);
-    let stop = || questions.replace(questions.get() + 1) == 0;
+    let stop = |_| questions.replace(questions.get() + 1) == 0;
     let solution = solve(&problem, &in_source_order(&problem), Budget::until(&stop));
     assert_eq!((questions.get(), solution.proved), (1, false));
 }

@@ -2,8 +2,6 @@
 
 use std::cmp::Reverse;
 
-use clap::ValueEnum;
-
 use super::{
     Cell, Figure, Part, Section, Table,
     phrases::{list, sentence},
@@ -47,13 +45,12 @@ pub fn figure(report: &Totals) -> Figure {
 }
 
 fn heading(report: &Totals) -> Vec<Part> {
-    let alias = report.alias.to_possible_value().map(|value| value.get_name().to_owned());
     let functions = report.blocks.chunk_by(|one, other| one.function == other.function).count();
     let rules = list(report.rules.iter().map(|(rule, count)| format!("{} {count}", rule.name())));
     let mut parts = vec![
         Part::Text(vec![
             Cell::new(report.kernel.as_deref().unwrap_or("Code"), Tone::Strong),
-            Cell::plain(format!(" on {}, alias {}", report.machine, alias.unwrap_or_default())),
+            Cell::plain(format!(" on {}, alias {}", report.machine, report.alias.name())),
         ]),
         Part::Text(vec![
             Cell::plain(format!(

@@ -140,6 +140,7 @@ fn graph(report: &Report) -> Graph {
         nodes: nodes.collect(),
         edges: report.flags.iter().map(draw).collect(),
         legend,
+        is_precedence: false,
     }
 }
 

@@ -4,21 +4,22 @@
 //! terminal and once for the page.
 
 mod against;
-pub mod allocation;
+mod allocation;
 mod blocks;
 pub mod columns;
 pub mod grade;
 pub mod html;
-pub mod layout;
+mod layout;
 mod markup;
 pub mod phrases;
-pub mod pipeline;
+mod pipeline;
 pub mod schedule;
-pub mod survey;
+mod survey;
 pub mod svg;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
+mod weight;
 
 use super::text::{Line, Tone};
 use crate::experiment::{Report, View};
@@ -137,6 +138,8 @@ pub struct Graph {
     pub edges: Vec<Arrow>,
     /// What each tone in the picture means.
     pub legend: Vec<Cell>,
+    /// Its arrows lead to later nodes and only demand an order, so a path implies one beside it.
+    pub is_precedence: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -116,6 +116,7 @@ fn graph(report: &Report) -> Graph {
         nodes: report.fired.iter().map(node).collect(),
         edges: edges.collect(),
         legend,
+        is_precedence: false,
     }
 }
 

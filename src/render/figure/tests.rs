@@ -18,6 +18,7 @@ fn everything(text: &str) -> Figure {
             nodes: vec![cell(Tone::Plain), cell(Tone::Accent), cell(Tone::Bad), cell(Tone::Faint)],
             edges: vec![arrow(0, 1), arrow(0, 1), arrow(1, 1), arrow(1, 2), arrow(2, 0)],
             legend: vec![cell(Tone::Accent)],
+            is_precedence: false,
         }),
         Part::Timeline(Timeline {
             description: text.into(),
@@ -64,6 +65,22 @@ fn a_file_is_repeatable_and_needs_no_variables() {
 fn a_large_graph_is_summarised() {
     let graph = Graph { nodes: vec![Cell::plain("n"); 101], ..Graph::default() };
     assert!(svg::graph(&graph).body.contains("101 nodes and 0 edges"));
+}
+
+#[test]
+fn a_tangled_order_is_drawn_without_the_arrows_that_others_imply() {
+    let drawn = |count: usize| {
+        let arrow = |from, to| {
+            let tone = if (from, to) == (0, 2) { Tone::Bad } else { Tone::Plain };
+            Arrow { from, to, label: Cell::new("e", tone), dashed: false }
+        };
+        let edges = (0..count).flat_map(|to| (0..to).map(move |from| arrow(from, to))).collect();
+        let nodes = vec![Cell::plain("n"); count];
+        svg::graph(&Graph { nodes, edges, is_precedence: true, ..Graph::default() }).body
+    };
+    assert_eq!(drawn(5).matches("class=\"stroke").count(), 10);
+    assert_eq!(drawn(30).matches("class=\"stroke").count(), 29 + 1);
+    assert!(drawn(30).contains("405 edges that others imply"));
 }
 
 #[test]

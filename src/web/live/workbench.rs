@@ -111,8 +111,6 @@ impl Outcome {
         let setting =
             Setting { views: &View::ALL, deadline, may_be_long: true, ..Setting::new(files) };
         let report = experiment.run(&setting)?;
-        // A search that was cut short would give other figures than `course run`.
-        setting.require_time()?;
         self.report = Some(report_html(&figure::of(&report), &experiment.show)?);
         if let Report::Schedule(report) = report {
             self.orders = report.schedules.into_iter().map(|(name, it)| (name, it.order)).collect();

@@ -1,6 +1,8 @@
 //! A chapter's page.
 
-use minijinja::context;
+use minijinja::{context, value::Serde};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{Page, Site, page, templates};
 use crate::{
@@ -23,9 +25,23 @@ use crate::{
 impl Site<'_> {
     pub(super) fn chapter_page(&self, files: &Files, chapter: &Chapter) -> Result<Page> {
         let lesson = Lesson::run(files, chapter);
-        let experiments =
-            lesson.trials.iter().map(|trial| Ok((trial.request.line, experiment(chapter, trial)?)));
-        let experiments: rustc_hash::FxHashMap<_, _> = experiments.collect::<Result<_>>()?;
+        let experiments = (lesson.trials.par_iter())
+            .map(|trial| Ok((trial.request.line, experiment(chapter, trial)?)));
+        self.chapter_with(chapter, &experiments.collect::<Result<_>>()?, lesson)
+    }
+
+    /// Enough of the page for a search, which reads no drawing.
+    pub(super) fn chapter_words(&self, files: &Files, chapter: &Chapter) -> Result<Page> {
+        self.chapter_with(chapter, &FxHashMap::default(), Lesson::run(files, chapter))
+    }
+
+    /// `experiments` has the HTML for the block at each line.
+    fn chapter_with(
+        &self,
+        chapter: &Chapter,
+        experiments: &FxHashMap<usize, String>,
+        lesson: Lesson,
+    ) -> Result<Page> {
         let (body, sections) = html::page(
             &chapter.text,
             &Settings {
@@ -41,7 +57,13 @@ impl Site<'_> {
             (chapter.name.number, chapter.title(), chapter.heading.is_none());
         let headings =
             sections.iter().filter(|section| section.level > 0).skip(usize::from(!untitled));
-        let own = context! { title => title.as_str(), untitled, body, outline => page::outline(headings) };
+        let own = context! {
+            title => title.as_str(),
+            untitled,
+            body,
+            outline => page::outline(headings),
+            exercises => Serde(&self.entry(number).exercises),
+        };
         let path = page::path_of(&chapter.name.path);
         Ok(Page {
             html: self.framed("chapter.html", number, &path, own)?,
@@ -54,8 +76,8 @@ impl Site<'_> {
 }
 
 fn experiment(chapter: &Chapter, trial: &Trial) -> Result<String> {
-    let report = match &trial.report {
-        Ok(report) => report_html(&figure::of(report), &trial.show)?,
+    let report = match &trial.outcome {
+        Ok(outcome) => report_html(&outcome.figure, &outcome.show)?,
         Err(fault) => html::code_block(&fault.to_string(), ""),
     };
     let context = context! {
@@ -63,7 +85,7 @@ fn experiment(chapter: &Chapter, trial: &Trial) -> Result<String> {
         line => trial.request.line,
         name => trial.name.as_deref(),
         request => trial.request.text.as_str(),
-        one_block => matches!(&trial.report, Ok(Report::Schedule(_))),
+        one_block => trial.outcome.as_ref().is_ok_and(|it| matches!(it.report, Report::Schedule(_))),
         listing => html::code_block(&trial.request.text, "toml"),
         report,
     };

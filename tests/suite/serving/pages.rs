@@ -17,6 +17,8 @@ fn every_file_of_the_static_site_is_served() {
         assert_eq!(response.status, 200, "{path}");
         if let Some((_, body)) = response.body.split_once("</head>") {
             assert!(served.sandbox.read(&format!(".site/{path}")).ends_with(body), "{path}");
+        } else if path.ends_with(".js") {
+            assert_eq!(served.sandbox.read(&format!(".site/{path}")), response.body);
         }
     }
 }
@@ -47,6 +49,16 @@ fn a_page_follows_every_file_that_it_read_and_no_other() {
     assert!(page().contains("xor"));
     served.sandbox.write("chapters/02-b.md", "# Second\n");
     assert!(page().contains("Second"));
+}
+
+#[test]
+fn a_chapter_past_the_limit_of_work_has_a_page_that_says_so() {
+    let block =
+        "```experiment\nkernel = 'wide.ir'\nadjacent = [9, 0]\norder_limit = 1000000\n```\n";
+    let source: String = (0..200).map(|n| format!("v{n} = ld [p]\n")).collect();
+    let served = Served::course(&[("chapters/01-a.md", block), ("wide.ir", &source)]);
+    assert!(served.get("/chapters/01-a.html").body.contains("01-a.md:1: this experiment is past"));
+    assert_eq!(served.call("faults", json!({}))["count"], 1);
 }
 
 #[test]

@@ -98,6 +98,7 @@ fn graph(report: &Report, detail: &Detail) -> Part {
         nodes: nodes.collect(),
         edges: detail.dependences.iter().map(arrow).collect(),
         legend,
+        is_precedence: true,
     })
 }
 

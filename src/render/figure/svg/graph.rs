@@ -2,15 +2,15 @@
 
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, graph::GraphOptions, layout::types::LabelPos};
 
-use super::canvas::{Anchor, Canvas, LINE, Point, text_width};
+use super::{
+    canvas::{Anchor, Canvas, LINE, Point, text_width},
+    tangle::drawn_arrows,
+};
 use crate::{
     fault::excerpt,
+    plural::counted,
     render::figure::{Arrow, Graph, markup::class},
 };
-
-/// Past either, a drawing is too tangled to read and too slow to place.
-const MOST_NODES: usize = 100;
-const MOST_EDGES: usize = 200;
 
 const NODE_HEIGHT: f64 = 26.0;
 const LABEL_HEIGHT: f64 = 14.0;
@@ -20,17 +20,18 @@ type Placed = dagre::graph::Graph<NodeLabel, EdgeLabel>;
 pub fn graph(graph: &Graph) -> Canvas {
     let mut canvas = Canvas::default();
     let (nodes, edges) = (graph.nodes.len(), graph.edges.len());
-    if nodes == 0 || nodes > MOST_NODES || edges > MOST_EDGES {
+    let Some(arrows) = drawn_arrows(graph) else {
         let summary = format!(
-            "{nodes} nodes and {edges} edges. Graphs of up to {MOST_NODES} nodes and {MOST_EDGES} \
-             edges are drawn."
+            "{} and {}: too tangled to draw.",
+            counted(nodes, "node"),
+            counted(edges, "edge")
         );
         canvas.text((0.0, LINE / 2.0), Anchor::Start, &summary, "tone-faint");
         return canvas;
-    }
-    let placed = place(graph);
+    };
+    let placed = place(graph, &arrows);
     let routes = || {
-        graph.edges.iter().enumerate().filter_map(|(index, arrow)| {
+        arrows.iter().enumerate().filter_map(|(index, &arrow)| {
             let (from, to) = (arrow.from.to_string(), arrow.to.to_string());
             Some((arrow, placed.edge(&from, &to, Some(&index.to_string()))?))
         })
@@ -52,10 +53,15 @@ pub fn graph(graph: &Graph) -> Canvas {
     for key in &graph.legend {
         canvas.key(&key.text, class(key.tone));
     }
+    if arrows.len() < edges {
+        let note =
+            format!("Left out: {} that others imply.", counted(edges - arrows.len(), "edge"));
+        canvas.text((0.0, canvas.height + LINE / 2.0), Anchor::Start, &note, "tone-faint");
+    }
     canvas
 }
 
-fn place(graph: &Graph) -> Placed {
+fn place(graph: &Graph, arrows: &[&Arrow]) -> Placed {
     let options = GraphOptions { directed: true, multigraph: true, compound: true };
     let mut placed = Placed::with_options(options);
     for (index, node) in graph.nodes.iter().enumerate() {
@@ -63,7 +69,7 @@ fn place(graph: &Graph) -> Placed {
         let label = NodeLabel { width, height: NODE_HEIGHT, ..NodeLabel::default() };
         placed.set_node(index.to_string(), Some(label));
     }
-    for (index, arrow) in graph.edges.iter().enumerate() {
+    for (index, arrow) in arrows.iter().enumerate() {
         let width = text_width(&excerpt(&arrow.label.text)) + 4.0;
         let (height, labelpos) = (LABEL_HEIGHT, LabelPos::Center);
         let label = EdgeLabel { width, height, labelpos, ..EdgeLabel::default() };

@@ -3,10 +3,11 @@
 mod canvas;
 mod graph;
 mod plot;
+mod tangle;
 mod timeline;
 
 use canvas::{Anchor, CHAR, Canvas, LINE, text_width};
-pub(super) use {graph::graph, plot::plot, timeline::timeline};
+pub(super) use {graph::graph, plot::plot, tangle::steps_to_place, timeline::timeline};
 
 use super::{
     Figure, Part,
