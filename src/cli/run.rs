@@ -7,7 +7,7 @@ use std::{
 
 use super::{Context, Outcome, output, progress};
 use crate::{
-    content::files::{Files, folder_of},
+    content::files::{self, Files, folder_of},
     experiment::{
         Beside, Experiment, Request, Setting, View,
         schedule::{self, Number, Order, find_machine},
@@ -118,7 +118,10 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
             progress::during("Reading the request", || Experiment::parse(&text))
                 .map_err(in_request)?
         }
-        false => of_kernel(&args.file),
+        false => Experiment::of(schedule::Request {
+            kernel: Some(args.file.clone()),
+            ..Default::default()
+        }),
     };
     if args.scheduling != Scheduling::default() {
         // The claims were made about the request as it is written.
@@ -128,7 +131,7 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
 
     let shown = [&experiment.show[..], &args.show].concat();
     let drawn = if args.svg.is_some() && shown.is_empty() { &View::ALL } else { &shown[..] };
-    let in_course = path_in_course(&files, file);
+    let in_course = path_in_course(&files, &args.file);
     let beside = match &in_course {
         _ if !is_request => here.beside,
         Some(path) => Beside::Course(folder_of(path)),
@@ -168,19 +171,12 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
     Ok(Outcome::passed_if(refuted.is_empty()))
 }
 
-fn of_kernel(path: &str) -> Experiment {
-    let request = schedule::Request { kernel: Some(path.to_owned()), ..Default::default() };
-    let request = Request::Schedule(Box::new(request));
-    Experiment { name: None, show: Vec::new(), expect: Vec::new(), request }
-}
-
 /// A request that is part of the course may read only the course, like its chapters.
-fn path_in_course(files: &Files, file: &Path) -> Option<String> {
-    let path = match file.canonicalize() {
-        Ok(real) => real.strip_prefix(files.root()?).ok()?.to_owned(),
-        Err(_) => file.to_owned(),
-    };
-    Some(path.to_string_lossy().replace('\\', "/"))
+fn path_in_course(files: &Files, file: &str) -> Option<String> {
+    match Path::new(file).exists() {
+        true => files.name_of(Path::new(file)),
+        false => files::normalize("", file).ok(),
+    }
 }
 
 impl Scheduling {

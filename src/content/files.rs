@@ -64,12 +64,15 @@ impl Files {
         self.root.as_deref()
     }
 
-    /// The course's own name for a path from the current folder, if that is written as one into it.
+    /// The course's own name for a path from the current folder, if it leads into the course.
+    /// Links are followed as far as they stay inside, so one that leads out has a name, and is refused by it.
     pub fn name_of(&self, path: &Path) -> Option<String> {
-        let whole = std::path::absolute(path).ok()?;
-        let is_root = |above: &&Path| fs::canonicalize(above).ok().as_deref() == self.root();
-        let root = self.root().and(whole.ancestors().find(is_root))?;
-        normalize("", whole.strip_prefix(root).ok()?.to_str()?).ok()
+        let (root, whole) = (self.root()?, std::path::absolute(path).ok()?);
+        let inner = whole.ancestors().find_map(|above| {
+            let real = fs::canonicalize(above).ok()?;
+            Some(real.strip_prefix(root).ok()?.join(whole.strip_prefix(above).ok()?))
+        })?;
+        normalize("", &inner.to_string_lossy()).ok()
     }
 
     pub fn exists(&self, path: &str) -> bool {
@@ -140,6 +143,12 @@ impl Files {
     /// The sorted names in `folder`, without hidden files and editors' backups.
     /// A course needs only the folders that it uses, so a missing one is empty.
     pub fn list(&self, folder: &str) -> Result<Vec<String>> {
+        let names = self.names_in(folder);
+        self.note(Question::Listing, folder, &names.as_ref().ok());
+        names
+    }
+
+    fn names_in(&self, folder: &str) -> Result<Vec<String>> {
         let inner = normalize("", folder)?;
         let mut names: Vec<String> = match &self.root {
             Some(root) => list_on_disk(root, &inner)?,
@@ -153,7 +162,6 @@ impl Files {
         names.retain(|name| !is_litter(name));
         names.sort_unstable();
         names.dedup();
-        self.note(Question::Listing, folder, &Some(&names));
         Ok(names)
     }
 

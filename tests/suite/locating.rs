@@ -30,3 +30,24 @@ fn an_id_cannot_lead_out_of_the_data_folder() {
     let sandbox = Sandbox::course(&[("course.toml", "id = \"../x\"")]);
     sandbox.run("").exits(2).complains("course.toml:1");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_request_of_the_course_reads_only_the_course_by_whatever_path_it_is_named() {
+    use std::os::unix::fs::symlink;
+    let outside = Sandbox::new();
+    outside.write("k.ir", "a = mov 1");
+    let request = format!("kernel = {:?}", outside.path("k.ir"));
+    outside.write("own.toml", &request);
+    let sandbox = Sandbox::course(&[("kernels/r.toml", &request)]);
+    symlink(outside.path("k.ir"), sandbox.path("kernels/out.ir")).unwrap();
+    for (target, link) in [("", "root"), ("kernels", "folder"), ("kernels/r.toml", "link.toml")] {
+        symlink(sandbox.path(target), outside.path(link)).unwrap();
+    }
+    let run = |file: &str| outside.run(&format!("--course root run {file}"));
+    run("own.toml").exits(0);
+    let requests = ["kernels/r.toml", "root/kernels/r.toml", "folder/r.toml", "link.toml"];
+    for file in requests.into_iter().chain(["root/kernels/out.ir", "folder/out.ir"]) {
+        run(file).exits(2).complains("leads outside the course");
+    }
+}
