@@ -50,7 +50,7 @@ DECKS = (
     _ANY
     | route("cards/1-d.html")
     | route("cards/1-d.apkg")
-    | route("static/search/cards.js")
+    | route("static/search/cards-1.js")
     | route("live/review.html")
     | route("live/stats.html")
     | route("api/due", {})

@@ -63,6 +63,44 @@ fn a_rebuild_after_any_change_equals_a_fresh_build() {
 }
 
 #[test]
+fn a_deck_is_rebuilt_when_it_or_what_other_decks_decide_for_it_changes() {
+    let (card, imported) = ("Q: Same?\nA: Yes.\n", "<!-- guid: abc -->\nQ: From Anki?\nA: Yes.\n");
+    let sandbox = Sandbox::course(&[
+        ("cards/01-a.md", "Q: One?\nA: 1\n"),
+        ("cards/02-b.md", &format!("{card}\n{imported}")),
+    ]);
+    sandbox.run("build").exits(0);
+    for (index, first) in [card, imported, "Q: Other?\nA: 2\n"].into_iter().enumerate() {
+        sandbox.write("cards/01-a.md", first);
+        let before = fs::read(sandbox.path("site/cards/02-b.apkg")).unwrap();
+        sandbox.run("build").exits(0);
+        sandbox.run(&format!("build -o fresh{index}")).exits(0);
+        let site = tree(&sandbox.path("site"));
+        assert!(site == tree(&sandbox.path(&format!("fresh{index}"))), "{first}");
+        assert!(site["cards/02-b.apkg"] != before, "{first}");
+    }
+}
+
+#[test]
+fn an_exercise_lists_its_nearest_neighbours_and_the_chapter_all() {
+    let sandbox = course(CHAPTER);
+    for number in 10..40 {
+        sandbox.write(
+            &format!("exercises/e{number}/exercise.toml"),
+            format!("chapter = 1\n{EXERCISE}"),
+        );
+    }
+    sandbox.run("build").exits(0);
+    let listed = |page: &str| {
+        let page = sandbox.read(page);
+        (10..40).filter(|number| page.contains(&format!(">e{number}</a></li>"))).collect::<Vec<_>>()
+    };
+    assert_eq!(listed("site/exercises/e25.html"), Vec::from_iter((15..25).chain(26..36)));
+    assert_eq!(listed("site/exercises/e10.html"), Vec::from_iter(11..31));
+    assert_eq!(listed("site/chapters/01-loads.html").len(), 30);
+}
+
+#[test]
 fn a_fault_leaves_the_last_good_site() {
     let sandbox = course("[on](09-next.md#there)");
     sandbox.run("build").exits(1).complains("chapters/01-loads.md:1:");

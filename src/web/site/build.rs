@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Group, Site,
+    Group, Kind, Site,
     folder::{Folder, Made},
     search,
 };
 use crate::{
     book::check::Findings,
-    content::readings::{Reading, digest},
+    content::readings::Reading,
     fault::{Fault, Result},
 };
 
@@ -39,15 +39,14 @@ pub struct Built {
 
 pub fn into(site: &Site, out: &Path) -> Result<Built> {
     let folder = Folder::open(out)?;
-    let (old, groups): (Cache, _) = (folder.cache(), site.groups());
-
-    let batches = groups.par_iter().map(|group| {
-        let key = site.key(group);
+    let old: Cache = folder.cache();
+    // On this thread, since the first key may start parallel work that the others would wait for.
+    let groups: Vec<_> = site.groups().into_iter().map(|it| (site.key(&it), it)).collect();
+    let batches = groups.par_iter().map(|&(key, ref group)| {
         let batch = match old.get(&key).filter(|batch| batch.is_current(site, &folder)) {
             Some(batch) => batch.clone(),
             None => Batch::build(site, group, &folder)?,
         };
-
         Ok((key, batch))
     });
     let batches: Vec<_> = batches.collect::<Result<_>>()?;
@@ -82,21 +81,20 @@ pub fn into(site: &Site, out: &Path) -> Result<Built> {
 impl Batch {
     fn build(site: &Site, group: &Group, folder: &Folder) -> Result<Self> {
         let (files, log) = site.book.course.files.logged();
-        let pages = site.pages(&files, group)?;
-        let mut made =
-            Made::from([folder.stage(search::path_of(group), search::script(&pages).as_bytes())?]);
+        // A deck with a fault has no package, and the site is not published.
+        let has_packages = group.kind == Kind::Cards && site.decks.faults.is_empty();
+        let decks = if has_packages { group.members.clone() } else { 0..0 };
+        let package = |deck| folder.stage(site.package_path(deck), &site.package(&files, deck)?);
+        let (pages, packages) = rayon::join(
+            || site.pages(&files, group),
+            || decks.into_par_iter().map(package).collect::<Result<Made>>(),
+        );
+        let (pages, mut made) = (pages?, packages?);
+        made.extend([folder.stage(search::path_of(group), search::script(&pages).as_bytes())?]);
         let mut findings = Findings::default();
         for page in pages {
             made.extend([folder.stage(page.path, page.html.as_bytes())?]);
             findings = findings.and(page.findings);
-        }
-        // A deck with a fault has no package, and the site is not published.
-        if matches!(group, Group::Decks) && site.decks.faults.is_empty() {
-            let packages = site
-                .members(group)
-                .into_par_iter()
-                .map(|deck| folder.stage(site.package_path(deck), &site.package(&files, deck)?));
-            made.extend(packages.collect::<Result<Vec<_>>>()?);
         }
         Ok(Self { readings: log.take(), made, findings })
     }
@@ -104,31 +102,5 @@ impl Batch {
     fn is_current(&self, site: &Site, folder: &Folder) -> bool {
         self.readings.iter().all(|reading| reading.still_holds(&site.book.course.files))
             && self.made.iter().all(|(path, &digest)| folder.holds(path, digest))
-    }
-}
-
-impl Site<'_> {
-    /// All that a group's pages depend on, but for what they read as they are made.
-    fn key(&self, group: &Group) -> u64 {
-        let (book, outline) = (self.book, &self.outline);
-        let own = match group {
-            Group::Chapters(range) => {
-                let chapters = &book.chapters[range.clone()];
-                let shown = |at: usize| outline.around(outline.position(chapters[at].name.number));
-                digest(&(chapters, &outline.entries[shown(0).start..shown(chapters.len() - 1).end]))
-            }
-            Group::Decks => digest(&(&book.shelf.files, &outline.entries)),
-            Group::Exercises => {
-                let texts: Vec<_> = book.exercises.iter().map(|it| (&it.name, &it.text)).collect();
-                digest(&(texts, &outline.entries))
-            }
-        };
-        digest(&(
-            env!("COURSE_SOURCE_DIGEST"),
-            format!("{:?}", book.course.manifest),
-            self.head,
-            group,
-            own,
-        ))
     }
 }

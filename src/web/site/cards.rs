@@ -1,5 +1,7 @@
 //! A deck's page: its cards by topic, each with its back folded.
 
+use std::hash::Hash;
+
 use comrak::Anchorizer;
 use minijinja::context;
 use rayon::prelude::*;
@@ -67,9 +69,16 @@ impl Site<'_> {
 
     pub(super) fn package(&self, files: &Files, index: usize) -> Result<Vec<u8>> {
         let course = Course { files: files.clone(), manifest: self.book.course.manifest.clone() };
-
         let chapter = Selection::only(self.book.shelf.files[index].name.number);
-        anki::export::published(&course, &self.decks, &self.note_ids, &chapter)
+        anki::export::published(&course, &self.decks, self.note_ids(), &chapter)
+    }
+
+    /// What other decks decide about this one's package: its notes' ids, and who owns each GUID.
+    pub(super) fn told_by_other_decks(&self, index: usize) -> impl Hash {
+        let (first, notes) = (self.first_notes[index], &self.decks.decks[index].notes);
+        let guids = notes.iter().filter_map(|note| note.label.guid.as_deref());
+        let owners: Vec<_> = guids.map(|guid| self.decks.first_chapter_with(guid)).collect();
+        (&self.note_ids()[first..first + notes.len()], owners)
     }
 
     /// The site's address for one that is written on a card of `deck`.

@@ -1,11 +1,15 @@
 //! An exercise's page: the problem and its hints. Solutions are never published.
 
-use minijinja::context;
+use minijinja::{context, value::Serde};
 
-use super::{Page, Site, outline, page};
+use super::{
+    Page, Site,
+    outline::{self, Link},
+    page,
+};
 use crate::{
     book::check::Findings,
-    content::{exercise::Exercise, files::Files},
+    content::files::Files,
     exercise::{Prepared, Variant},
     fault::Result,
     render::markdown::{
@@ -14,8 +18,12 @@ use crate::{
     },
 };
 
+/// The chapter's page lists them all.
+const MOST_BESIDE: usize = 20;
+
 impl Site<'_> {
-    pub(super) fn exercise_page(&self, files: &Files, exercise: &Exercise) -> Result<Page> {
+    pub(super) fn exercise_page(&self, files: &Files, index: usize) -> Result<Page> {
+        let exercise = &self.book.exercises[index];
         let source = exercise.path();
         let settings =
             Settings { math: Math::MathMl, address: &|_, written| self.address(&source, written) };
@@ -35,7 +43,7 @@ impl Site<'_> {
             name => exercise.name.as_str(),
             argument => shlex::try_quote(&exercise.name).unwrap_or_default().into_owned(),
             kind => exercise.kind.name(),
-            url => page::url_of(&path),
+            others => Serde(self.exercises_beside(index)),
             prompt,
             problem,
             hints => exercise.hints.iter().map(|hint| render(hint)).collect::<Vec<_>>(),
@@ -47,5 +55,15 @@ impl Site<'_> {
             title: "Exercise".to_owned(),
             sections,
         })
+    }
+
+    /// The nearest others of its chapter.
+    fn exercises_beside(&self, index: usize) -> Vec<&Link> {
+        let all = &self.book.exercises;
+        let number = outline::number_of(&all[index]);
+        let own = index - all.partition_point(|other| outline::number_of(other) < number);
+        let links = &self.entry(number).exercises;
+        let near = outline::window(own, MOST_BESIDE + 1, links.len());
+        near.filter(|&at| at != own).map(|at| &links[at]).collect()
     }
 }

@@ -8,38 +8,30 @@ mod cards;
 pub(super) mod chapter;
 mod exercise;
 mod folder;
+mod group;
 mod outline;
 mod page;
 mod search;
 pub(super) mod templates;
 
-use std::ops::Range;
+use std::sync::OnceLock;
 
-pub use chapter::report_html;
+use group::{Group, Kind};
 use outline::Outline;
 pub use page::Page;
-use rayon::prelude::*;
 
-use crate::{book::Book, content::files::Files, fault::Result, study::decks::Decks};
-
-/// Chapters share a search script, and are rebuilt together.
-const CHAPTERS_IN_A_GROUP: usize = 8;
+use crate::{book::Book, fault::Result, study::decks::Decks};
 
 pub struct Site<'a> {
     book: &'a Book,
     pub(super) decks: Decks<'a>,
-    note_ids: Vec<String>,
+    /// Only packages need them.
+    note_ids: OnceLock<Vec<String>>,
+    /// For each deck, the notes in those before it.
+    first_notes: Vec<usize>,
     outline: Outline,
     /// HTML for the end of every page's `<head>`.
     head: &'a str,
-}
-
-/// Pages that are searched through one script.
-#[derive(Clone, Debug, Hash)]
-enum Group {
-    Chapters(Range<usize>),
-    Decks,
-    Exercises,
 }
 
 /// What a path of the site holds.
@@ -52,9 +44,12 @@ pub enum File {
 impl<'a> Site<'a> {
     pub fn new(book: &'a Book, head: &'a str) -> Result<Self> {
         let decks = book.shelf.parse(&book.course.files);
+        let counts = decks.decks.iter().map(|deck| deck.notes.len());
+        let first_notes = counts.scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count)));
         Ok(Self {
+            first_notes: first_notes.collect(),
             outline: Outline::of(book, &decks)?,
-            note_ids: decks.fresh_ids(),
+            note_ids: OnceLock::new(),
             book,
             decks,
             head,
@@ -70,66 +65,31 @@ impl<'a> Site<'a> {
         if let Some((_, text)) = self.shared_files().into_iter().find(|(name, _)| name == path) {
             return Ok(Some(File::Other(text.into_bytes())));
         }
-        if let Some(deck) =
-            self.members(&Group::Decks).find(|&deck| self.package_path(deck) == path)
-        {
-            return Ok(Some(File::Other(self.package(files, deck)?)));
-        }
         for group in self.groups() {
-            if let Some(member) = self.members(&group).find(|&at| self.path(&group, at) == path) {
-                return Ok(Some(File::Page(Box::new(self.page(files, &group, member)?))));
-            }
             if search::path_of(&group) == path {
                 return Ok(Some(File::Other(
-                    search::script(&self.pages(files, &group)?).into_bytes(),
+                    search::script(&self.words(files, &group)?).into_bytes(),
                 )));
+            }
+            for member in group.members {
+                if self.path(group.kind, member) == path {
+                    return Ok(Some(File::Page(Box::new(self.page(files, group.kind, member)?))));
+                }
+                if group.kind == Kind::Cards && self.package_path(member) == path {
+                    return Ok(Some(File::Other(self.package(files, member)?)));
+                }
             }
         }
         Ok(None)
+    }
+
+    fn note_ids(&self) -> &[String] {
+        self.note_ids.get_or_init(|| self.decks.fresh_ids())
     }
 
     fn shared_files(&self) -> Vec<(String, String)> {
         let mut files = assets::all();
         files.push(search::index(&self.groups()));
         files
-    }
-
-    fn groups(&self) -> Vec<Group> {
-        let count = self.book.chapters.len();
-        let starts = (0..count).step_by(CHAPTERS_IN_A_GROUP);
-        let chapters =
-            starts.map(|start| Group::Chapters(start..count.min(start + CHAPTERS_IN_A_GROUP)));
-        chapters
-            .chain([Group::Decks, Group::Exercises])
-            .filter(|group| !self.members(group).is_empty())
-            .collect()
-    }
-
-    fn members(&self, group: &Group) -> Range<usize> {
-        match group {
-            Group::Chapters(range) => range.clone(),
-            Group::Decks => 0..self.decks.decks.len(),
-            Group::Exercises => 0..self.book.exercises.len(),
-        }
-    }
-
-    fn path(&self, group: &Group, member: usize) -> String {
-        match group {
-            Group::Chapters(_) => page::path_of(&self.book.chapters[member].name.path),
-            Group::Decks => page::path_of(&self.book.shelf.files[member].name.path),
-            Group::Exercises => page::path_of(&self.book.exercises[member].path()),
-        }
-    }
-
-    fn page(&self, files: &Files, group: &Group, member: usize) -> Result<Page> {
-        match group {
-            Group::Chapters(_) => self.chapter_page(files, &self.book.chapters[member]),
-            Group::Decks => self.cards_page(files, member),
-            Group::Exercises => self.exercise_page(files, &self.book.exercises[member]),
-        }
-    }
-
-    fn pages(&self, files: &Files, group: &Group) -> Result<Vec<Page>> {
-        self.members(group).into_par_iter().map(|member| self.page(files, group, member)).collect()
     }
 }

@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use minijinja::{context, value::Serde};
+use minijinja::{Value, context};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{page, templates};
 use crate::{
     book::{self, Book, links},
-    content::exercise::Exercise,
+    content::{exercise::Exercise, readings::digest},
     fault::Result,
     study::decks::Decks,
 };
@@ -46,12 +46,22 @@ pub struct Entry {
     pub exercises: Vec<Link>,
 }
 
+impl Entry {
+    /// For a template, without the list of exercises, which may be long.
+    pub fn heading(&self) -> Value {
+        let Self { number, label, title, part, url, deck, cards, .. } = self;
+        context! { number, label, title, part, url, deck, cards }
+    }
+}
+
 pub struct Outline {
     pub entries: Vec<Entry>,
     /// Each entry in the list of contents, made once for all the pages that list it.
     items: Vec<String>,
     /// The page for each path that a link may name.
     pub urls: FxHashMap<String, String>,
+    /// A digest of those paths.
+    sources: u64,
 }
 
 impl Outline {
@@ -89,17 +99,23 @@ impl Outline {
         }
         let entries: Vec<_> = entries.into_values().collect();
         let items = entries.iter().map(|entry| item(entry, false)).collect::<Result<_>>()?;
-        Ok(Self { entries, items, urls })
+        let sources = urls.keys().map(digest).fold(0, u64::wrapping_add);
+        Ok(Self { entries, items, urls, sources })
     }
 
     pub fn position(&self, number: u32) -> usize {
         self.entries.partition_point(|entry| entry.number < number)
     }
 
-    /// The entries that the page at `position` shows anything of.
-    pub fn around(&self, position: usize) -> Range<usize> {
-        let end = (position.saturating_sub(MOST_LISTED / 2) + MOST_LISTED).min(self.entries.len());
-        end.saturating_sub(MOST_LISTED)..end
+    /// The entries that the page at `position` lists.
+    fn around(&self, position: usize) -> Range<usize> {
+        window(position, MOST_LISTED, self.entries.len())
+    }
+
+    /// A digest of all that the pages of this chapter show of the outline.
+    pub fn shown_in(&self, number: u32) -> u64 {
+        let position = self.position(number);
+        digest(&(&self.entries[position], &self.items[self.around(position)], self.sources))
     }
 
     pub fn contents(&self, position: usize) -> Result<String> {
@@ -110,6 +126,12 @@ impl Outline {
     }
 }
 
+/// Up to `most` of `count` places, with `middle` as near their middle as can be.
+pub fn window(middle: usize, most: usize, count: usize) -> Range<usize> {
+    let end = (middle.saturating_sub(most / 2) + most).min(count);
+    end.saturating_sub(most)..end
+}
+
 fn item(entry: &Entry, current: bool) -> Result<String> {
-    templates::render("contents_item.html", context! { entry => Serde(entry), current })
+    templates::render("contents_item.html", context! { entry => entry.heading(), current })
 }

@@ -90,7 +90,7 @@ impl Site<'_> {
             course => self.course(),
             root => ROOT,
             contents => self.outline.contents(position)?,
-            entry => Serde(&entries[position]),
+            entry => entries[position].heading(),
             tabs => tabs(&entries[position], &url_of(path)),
             previous => neighbour(position.checked_sub(1)),
             next => neighbour(Some(position + 1)),

@@ -13,11 +13,7 @@ struct Searchable<'a> {
 }
 
 pub fn path_of(group: &Group) -> String {
-    match group {
-        Group::Chapters(range) => format!("static/search/chapters-{}.js", range.start + 1),
-        Group::Decks => "static/search/cards.js".to_owned(),
-        Group::Exercises => "static/search/exercises.js".to_owned(),
-    }
+    format!("static/search/{:?}-{}.js", group.kind, group.members.start + 1).to_lowercase()
 }
 
 /// The script that names all the others, with its path.
