@@ -90,8 +90,8 @@ impl fmt::Display for Fault {
 impl std::error::Error for Fault {}
 
 /// The line, from 1, that holds byte `offset` of `text`.
-pub fn line_at(text: &str, offset: usize) -> usize {
-    let before = &text.as_bytes()[..offset.min(text.len())];
+pub fn line_at(text: &(impl AsRef<[u8]> + ?Sized), offset: usize) -> usize {
+    let before = text.as_ref().get(..offset).unwrap_or(text.as_ref());
     1 + before.iter().filter(|&&byte| byte == b'\n').count()
 }
 

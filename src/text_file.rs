@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use crate::fault::{Fault, Result};
+use crate::fault::{Fault, Result, line_at};
 
 /// The largest file that is read whole.
 pub const MOST_BYTES: u64 = 64 << 20;
@@ -40,10 +40,18 @@ pub fn read(path: &Path) -> Result<String> {
 
 /// UTF-8 text with `\n` line ends and no byte-order mark, which is what every parser here takes.
 pub fn decode(bytes: Vec<u8>) -> Result<String> {
+    // No text has a zero byte, and UTF-16 has one beside each Latin letter and each line's end.
+    if bytes.contains(&0) {
+        let zero = bytes.iter().take_while(|&&byte| byte != 0).count();
+        return Err(Fault::new(
+"this is not UTF-8 text: it is UTF-16, or no text at all",
+"save it as UTF-8; in PowerShell, write `| Out-File -Encoding utf8 FILE` in place of `> FILE`",
+).at_line(line_at(&bytes, zero)));
+    }
     let mut text = String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         Fault::new("this is not UTF-8 text", "save the file with the encoding UTF-8")
-            .at_line(valid.split(|&byte| byte == b'\n').count())
+            .at_line(line_at(valid, valid.len()))
     })?;
     if text.starts_with('\u{feff}') {
         text.remove(0);
