@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use context::{Context, Outcome};
 
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 /// Read a course, run its experiments, drill its cards and solve its exercises.
 #[derive(Parser)]
@@ -75,12 +75,28 @@ fn dispatch(Cli { context, command }: Cli) -> Result<Outcome> {
 }
 
 pub fn main() -> ExitCode {
-    match dispatch(Cli::parse()) {
+    let cli = Cli::try_parse().unwrap_or_else(|error| bad_usage(&error));
+    let json = cli.context.json;
+    match dispatch(cli) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::DidNotPass) => ExitCode::from(1),
         Err(fault) => {
             output::error(&fault);
+            if json {
+                output::json_fault(&fault);
+            }
             ExitCode::from(2)
         }
     }
+}
+
+/// Also ends a call for help or for the version.
+fn bad_usage(error: &clap::Error) -> ! {
+    let mut flags = std::env::args_os().take_while(|argument| argument != "--");
+    if error.use_stderr() && flags.any(|flag| flag == "--json") {
+        let text = error.to_string();
+        let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+        output::json_fault(&Fault::new(cause, "add `--help` to see the usage"));
+    }
+    error.exit()
 }

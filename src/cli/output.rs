@@ -3,6 +3,7 @@
 use std::{
     io::{self, BufWriter, IsTerminal, Write},
     path::Path,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 use serde::Serialize;
@@ -43,7 +44,18 @@ pub fn line(line: Line) -> Result<()> {
     lines(&[line])
 }
 
+static HAS_DOCUMENT: AtomicBool = AtomicBool::new(false);
+
+/// The document of a command that ends in a fault, unless it has printed its own already.
+pub fn json_fault(fault: &Fault) {
+    if !HAS_DOCUMENT.load(Relaxed) {
+        // The fault is on stderr too.
+        let _ = json(&serde_json::json!({ "fault": fault }));
+    }
+}
+
 pub fn json(document: &impl Serialize) -> Result<()> {
+    HAS_DOCUMENT.store(true, Relaxed);
     if io::stdout().is_terminal() {
         // JSON escapes only the lower control characters.
         let text = serde_json::to_string(document).unwrap_or_default() + "\n";

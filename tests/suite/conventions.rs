@@ -70,12 +70,13 @@ fn closed_outputs_change_no_exit_code() {
 }
 
 #[test]
-fn a_missing_course_is_bad_input_and_prints_no_document() {
+fn a_missing_course_is_bad_input_and_its_fault_is_the_document() {
     each_command(|sandbox, command, _| {
         sandbox.run(command);
         if !command.starts_with("init") && !command.starts_with("completions") {
             let ran = sandbox.run(&format!("{command} --json --course nowhere")).exits(2);
-            assert_eq!(ran.complains("nowhere: ").complains("help: ").stdout, "", "{command}");
+            let document = ran.complains("nowhere: ").complains("help: ").json();
+            assert_eq!(document["fault"]["file"], "nowhere", "{command}");
         }
     });
 }
@@ -91,5 +92,46 @@ fn a_commands_help_opens_with_its_line_in_the_list() {
             let help = sandbox.run(&format!("{parent} {name} -h")).exits(0).stdout;
             assert!(name.is_empty() || help.starts_with(about.trim()), "{name}: {help}");
         }
+    }
+}
+
+#[test]
+fn bad_usage_has_a_document_only_when_one_is_asked_for() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox.run("read one --json").exits(2).complains("invalid value 'one'");
+    assert!(ran.json()["fault"]["message"].as_str().unwrap().starts_with("invalid value 'one'"));
+    for command in ["read one", "read 99", "read -- --json"] {
+        assert_eq!(sandbox.run(command).exits(2).stdout, "", "{command}");
+    }
+}
+
+#[test]
+fn utf_16_is_named_wherever_text_is_read() {
+    let inputs = [
+        ("course.toml", "check"),
+        ("chapters/01-hiding-a-load.md", "read 1"),
+        ("cards/01-hiding-a-load.md", "check"),
+        ("kernels/sum.ir", "run kernels/sum.ir"),
+        ("kernels/sum.ir", "read 1"),
+        ("exercises/hide-the-load/exercise.toml", "exercise show hide-the-load"),
+        ("exercises/hide-the-load/prompt.md", "check"),
+        ("exercises/hide-the-load/solution.txt", "check"),
+        ("machines/m.toml", "run kernels/sum.ir --machine m"),
+        ("request.toml", "run request.toml"),
+        ("answer.txt", "exercise check hide-the-load answer.txt"),
+        ("class/ada/hide-the-load.txt", "grade class --json"),
+        ("table.csv", "flash import table.csv"),
+    ];
+    for ((path, command), mark) in inputs.into_iter().flat_map(|it| [(it, "\u{feff}"), (it, "")]) {
+        let sandbox = Sandbox::new();
+        sandbox.run("init .").exits(0);
+        let text = format!("{mark}0 2 1 3\r\n");
+        sandbox.write(path, Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+        let ran = sandbox.run(command);
+        let said = format!("{}{}", ran.stdout, ran.stderr);
+        assert!(
+            said.contains("UTF-16") && said.contains(path.rsplit('/').next().unwrap()),
+            "{path}: {ran:?}"
+        );
     }
 }
