@@ -66,8 +66,8 @@ impl Findings {
             scan.headings.push(Placed { line: topic[0].line, text: topic[0].topic.to_owned() });
         }
         for note in &deck.notes {
-            let back = note.card(note.numbers().first().copied().unwrap_or(1));
-            for side in [back.front, back.back].iter().filter(|side| side.contains(['[', '<', '$']))
+            let card = note.card(note.numbers().first().copied().unwrap_or(1));
+            for side in [card.front, card.back].iter().filter(|side| side.contains(['[', '<', '$']))
             {
                 let side = Scan::of(side);
                 let on_card = |placed: Placed| Placed { line: note.line, ..placed };

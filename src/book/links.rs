@@ -48,7 +48,7 @@ impl Destination {
         let (file, anchor) = address.split_once('#').unwrap_or((address, ""));
         let path = match file.split('?').next().unwrap_or_default() {
             "" => from.to_owned(),
-            file => files::normalize(files::folder_of(from), &decoded(file))?,
+            file => files::linked(files::folder_of(from), &decoded(file))?,
         };
         Ok(Self { path, anchor: decoded(anchor) })
     }

@@ -4,6 +4,7 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Pars
 use serde::{Deserialize, Serialize};
 
 use super::prose::{self, tags};
+use crate::fault::line_finder;
 
 pub const FOLDER: &str = "chapters";
 
@@ -82,10 +83,16 @@ pub fn without_front_matter(text: String) -> String {
 
 fn words<'a>(event: &'a Event) -> &'a str {
     match event {
-        Event::Text(text) | Event::Code(text) | Event::InlineMath(text) => text,
+        Event::Text(text) | Event::Code(text) => text,
+        Event::InlineMath(tex) => unquoted(tex),
         Event::SoftBreak | Event::HardBreak => " ",
         _ => "",
     }
+}
+
+/// The scanner leaves the backticks of ``$`x`$`` in the TeX.
+fn unquoted(tex: &str) -> &str {
+    tex.strip_prefix('`').and_then(|tex| tex.strip_suffix('`')).unwrap_or(tex)
 }
 
 /// A block whose text arrives in several events.
@@ -100,10 +107,10 @@ impl Scan {
     pub fn of(text: &str) -> Self {
         let masked = prose::mask(text);
         let (mut scan, mut open) = (Self::default(), None);
-        let mut lines = Lines { text: masked.as_bytes(), offset: 0, line: 1 };
+        let line_at = line_finder(&masked);
         for (event, range) in Parser::new_ext(&masked, SYNTAX).into_offset_iter() {
-            let mut place = |text: &str| Placed {
-                line: lines.at(range.start),
+            let place = |text: &str| Placed {
+                line: line_at(range.start),
                 text: prose::unmask(text).into_owned(),
             };
             match (&event, &mut open) {
@@ -123,7 +130,7 @@ impl Scan {
                 }
                 Event::Code(code) if code.starts_with('=') => scan.quotes.push(place(&code)),
                 Event::InlineHtml(html) => scan.html(&place(&html)),
-                Event::InlineMath(tex) => scan.math.push((place(&tex), false)),
+                Event::InlineMath(tex) => scan.math.push((place(unquoted(&tex)), false)),
                 Event::DisplayMath(tex) => scan.math.push((place(&tex), true)),
                 _ => {}
             }
@@ -142,9 +149,9 @@ impl Scan {
     }
 
     fn html(&mut self, html: &Placed) {
-        let mut lines = Lines { text: html.text.as_bytes(), offset: 0, line: html.line };
+        let line_at = line_finder(&html.text);
         for tags::Attribute { name, value, .. } in tags::attributes(&html.text) {
-            let line = lines.at(value.start);
+            let line = html.line + line_at(value.start) - 1;
             let text = html_escape::decode_html_entities(&html.text[value]).into_owned();
             match name.to_ascii_lowercase().as_str() {
                 "href" => self.links.push(Placed { line, text }),
@@ -165,21 +172,5 @@ fn opened_by(tag: &Tag) -> Option<Open> {
         }
         Tag::CodeBlock(CodeBlockKind::Fenced(info)) if info.trim() == "math" => Some(Open::Math),
         _ => None,
-    }
-}
-
-/// Turns ascending offsets into lines in one pass.
-struct Lines<'a> {
-    text: &'a [u8],
-    offset: usize,
-    line: usize,
-}
-
-impl Lines<'_> {
-    fn at(&mut self, offset: usize) -> usize {
-        let passed = self.text.get(self.offset..offset).unwrap_or_default();
-        self.line += passed.iter().filter(|&&byte| byte == b'\n').count();
-        self.offset += passed.len();
-        self.line
     }
 }

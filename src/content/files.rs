@@ -224,6 +224,11 @@ pub fn normalize(folder: &str, path: &str) -> Result<String> {
     Ok(parts.join("/"))
 }
 
+/// The same for a link, in which a leading `/` is the course's root, as it is on GitHub.
+pub fn linked(folder: &str, address: &str) -> Result<String> {
+    address.strip_prefix('/').map_or_else(|| normalize(folder, address), |path| normalize("", path))
+}
+
 /// The folder that holds `path`; the root is "".
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)

@@ -101,6 +101,15 @@ impl Line {
 
     /// Rows of at most `width` columns, broken at spaces, and inside a word only if it is too long.
     pub fn wrap(self, width: usize) -> Vec<Line> {
+        self.rows(width, |_| false)
+    }
+
+    /// The same, but an address stays whole, to be clicked or copied. Only its row can be wider.
+    pub fn wrap_prose(self, width: usize) -> Vec<Line> {
+        self.rows(width, is_address)
+    }
+
+    fn rows(self, width: usize, stays_whole: fn(&str) -> bool) -> Vec<Line> {
         if self.width() <= width {
             return vec![self];
         }
@@ -114,7 +123,7 @@ impl Line {
             })
             .peekable();
         let mut rows = Vec::new();
-        for row in row_ranges(&text, width.max(1)) {
+        for row in row_ranges(&text, width.max(1), stays_whole) {
             let mut line = Line::default();
             while let Some((span, style)) = spans.peek() {
                 let shared = span.start.max(row.start)..span.end.min(row.end);
@@ -132,7 +141,20 @@ impl Line {
     }
 }
 
-fn row_ranges(text: &str, width: usize) -> Vec<std::ops::Range<usize>> {
+/// For a screen that counts its rows, and so must break an address too.
+pub fn within(lines: Vec<Line>, width: usize) -> Vec<Line> {
+    lines.into_iter().flat_map(|line| line.wrap(width)).collect()
+}
+
+pub fn is_address(word: &str) -> bool {
+    word.contains("://") || word.starts_with("www.")
+}
+
+fn row_ranges(
+    text: &str,
+    width: usize,
+    stays_whole: fn(&str) -> bool,
+) -> Vec<std::ops::Range<usize>> {
     let mut rows = Vec::new();
     let mut start = 0;
     while start < text.len() {
@@ -145,7 +167,11 @@ fn row_ranges(text: &str, width: usize) -> Vec<std::ops::Range<usize>> {
         let length = overflow.map_or(rest.len(), |(at, c)| {
             let last_space =
                 rest[..at].rfind(' ').filter(|&space| !rest[..space].trim().is_empty());
-            if c == ' ' { at } else { last_space.unwrap_or(at) }
+            let in_word = || match stays_whole(rest[..at].trim_start()) {
+                true => rest[at..].find(' ').map_or(rest.len(), |space| at + space),
+                false => at,
+            };
+            if c == ' ' { at } else { last_space.unwrap_or_else(in_word) }
         });
         rows.push(start..start + rest[..length].trim_end_matches(' ').len());
         start = text.len() - rest[length..].trim_start_matches(' ').len();

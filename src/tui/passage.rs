@@ -7,7 +7,7 @@ use crate::{
     content::{chapter, files::Files, numbered},
     fault::{Fault, Result},
     flash::passage,
-    render::text::Line,
+    render::text::{Line, within},
     study::CardView,
 };
 
@@ -31,6 +31,6 @@ impl Passage {
     }
 
     pub fn lines(&self, width: usize) -> Vec<Line> {
-        self.lesson.terminal_lines(&self.chapter, self.part.clone(), width)
+        within(self.lesson.terminal_lines(&self.chapter, self.part.clone(), width), width)
     }
 }

@@ -27,7 +27,7 @@ impl Image {
             return Ok(None);
         }
         let decoded = percent_decode_str(address).decode_utf8_lossy();
-        let beside_deck = files::normalize(FOLDER, &decoded)?;
+        let beside_deck = files::linked(FOLDER, &decoded)?;
         let others = [files::normalize(FOLDER, address), files::normalize("", &decoded)];
         let mut candidates = [beside_deck.clone()].into_iter().chain(others.into_iter().flatten());
         match candidates.find(|path| files.exists(path)) {

@@ -69,8 +69,18 @@ impl Survey {
             let is_span = matches!(event, Event::Code(_));
             if (is_span || matches!(event, Event::Start(Tag::CodeBlock(_)))) && range.start >= done
             {
-                survey.prose(text, done..range.start);
-                done = range.end;
+                let dollars = usize::from(
+                    is_span
+                        && is_quoted_math(
+                            &text[done..range.start],
+                            &text[range.clone()],
+                            &text[range.end..],
+                        ),
+                );
+                let whole = range.start - dollars..range.end + dollars;
+                survey.prose(text, done..whole.start);
+                done = whole.end;
+                survey.math.extend((dollars > 0).then_some(whole));
                 if is_span {
                     // In a table, `\|` is how GitHub has a bar written in code.
                     survey.keep_bars(text, range, |at| !text[..at].ends_with('\\'));
@@ -121,6 +131,13 @@ impl Survey {
             self.literal.extend(bars.filter(|&at| wanted(at)));
         }
     }
+}
+
+/// Whether a code span is the middle of GitHub's other way to write math: ``$`x`$``.
+fn is_quoted_math(before: &str, span: &str, after: &str) -> bool {
+    let ends_other = |c: char| c.is_ascii_alphanumeric() || c == '\\' || c == '$';
+    let opens = before.strip_suffix('$').is_some_and(|earlier| !earlier.ends_with(ends_other));
+    opens && after.starts_with('$') && !span.starts_with("``")
 }
 
 /// The length of the math that `text` starts with, if its first `$` opens any.

@@ -2,10 +2,10 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::render::text::{Line, Tone};
+use crate::render::text::{Line, Tone, is_address};
 
 const GAP: usize = 2;
-/// A longer word may be broken.
+/// A longer word may be broken, unless it is an address.
 pub(super) const LONGEST_WHOLE_WORD: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +51,10 @@ fn fitted_widths(
         return Some(natural);
     }
     let least = largest(|cell| {
-        let longest = cell.text().split(' ').map(UnicodeWidthStr::width).max();
-        longest.unwrap_or(0).min(LONGEST_WHOLE_WORD)
+        let least = |word: &str| {
+            if is_address(word) { word.width() } else { word.width().min(LONGEST_WHOLE_WORD) }
+        };
+        cell.text().split(' ').map(least).max().unwrap_or(0)
     });
     let capped = |cap: usize| {
         natural.iter().zip(&least).map(|(&natural, &least)| natural.min(cap).max(least)).collect()
@@ -96,7 +98,7 @@ fn records(header: &[Line], rows: Vec<Vec<Line>>, width: usize) -> Vec<Line> {
             let title = header.get(column).filter(|title| title.width() > 0);
             let mut line = title.map(|it| it.clone().with(": ", Tone::Plain)).unwrap_or_default();
             line.append(cell);
-            lines.extend(line.wrap(width));
+            lines.extend(line.wrap_prose(width));
         }
     }
     lines

@@ -19,6 +19,7 @@ use crate::{
 /// Nesting stops indenting before the text is squeezed into fewer columns than this.
 const LEAST_WIDTH: usize = 10;
 
+/// Only a row that holds an address can be wider than `width`.
 pub fn lines(markdown: &str, width: usize) -> Vec<Line> {
     lines_with(markdown, width, &Inserts::default())
 }
@@ -171,7 +172,7 @@ fn prefixed(
 }
 
 fn wrapped(lines: Vec<Line>, width: usize) -> Vec<Line> {
-    lines.into_iter().flat_map(|line| line.wrap(width)).collect()
+    lines.into_iter().flat_map(|line| line.wrap_prose(width)).collect()
 }
 
 /// The text of a node, broken only where its author broke it.

@@ -45,6 +45,29 @@ fn bars_in_math_and_code_end_no_cell() {
 }
 
 #[test]
+fn math_may_stand_in_backticks() {
+    let text = r"So $`x^2 \le |y|`$s, $`a`$$`b`$ and $c$; `d`$, \$`e`$ and $``f``$ are code.";
+    assert_eq!(shown(text, 100), "So x² ≤ |y|s, ab and c; d$, $e$ and $f$ are code.");
+    let found: Vec<_> = Scan::of(text).math.into_iter().map(|(tex, _)| tex.text).collect();
+    assert_eq!(found, [r"x^2 \le |y|", "a", "b", "c"]);
+    let anki =
+        html::render("$`a < b`$", &Settings { math: Math::Delimited, ..Settings::default() });
+    assert_eq!(anki, "<p>\\(a &lt; b\\)</p>\n");
+}
+
+#[test]
+fn an_address_is_never_broken() {
+    let address = format!("https://example.org/{}end", "long/".repeat(20));
+    for form in
+        ["See URL now", "> - [a](URL).", "| a | b |\n|-|-|\n| c | URL |", "```\nget URL\n```"]
+    {
+        let text = shown(&form.replace("URL", &address), 40);
+        assert!(text.contains(&address), "{text}");
+    }
+    assert_eq!(shown(&format!("See {address} now"), 40), format!("See\n{address}\nnow"));
+}
+
+#[test]
 fn known_tags_pass_clean() {
     let html = page(
         "<details open onclick=\"x()\"><summary>More</summary>\n\n*a* <kbd>b</kbd> $x$\n\n</details>\n\n\

@@ -24,6 +24,7 @@ pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
     extension.footnotes = true;
     extension.alerts = true;
     extension.math_dollars = true;
+    extension.math_code = true;
     extension.math_dollars_block = true;
     extension.cjk_friendly_emphasis = true;
     options

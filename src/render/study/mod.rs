@@ -6,7 +6,7 @@ pub use stats::stats;
 
 use super::{
     markdown::terminal,
-    text::{Line, Tone},
+    text::{Line, Tone, within},
 };
 use crate::{
     flash::{
@@ -27,11 +27,11 @@ pub fn place(chapter: u32, topic: &str) -> String {
 }
 
 pub fn front(card: &CardView, width: usize) -> Vec<Line> {
-    terminal::lines(&card.front, width)
+    within(terminal::lines(&card.front, width), width)
 }
 
 pub fn back(card: &CardView, width: usize) -> Vec<Line> {
-    terminal::lines(&card.back, width)
+    within(terminal::lines(&card.back, width), width)
 }
 
 pub fn counts(counts: Counts) -> Line {
