@@ -1,4 +1,5 @@
 // The dependences as arrows beside the list of instructions.
+import { counted } from "./dom.js";
 
 /** @typedef {{from: number, to: number, rules: string[], broken: boolean}} Edge */
 
@@ -43,7 +44,7 @@ export function arcs(edges, order, held) {
     preserveAspectRatio: "none",
     class: edges.length > MOST_CLEAR ? "crowded" : "",
     role: "img",
-    "aria-label": `${edges.length} dependences, ${broken} broken`,
+    "aria-label": `${counted(edges.length, "dependence")}, ${broken} broken`,
   };
   return shape("svg", picture, ...edges.map(arrow));
 }

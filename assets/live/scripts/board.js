@@ -1,6 +1,6 @@
 // Instructions to drag, with the server's judgement of their order around them.
 import { arcs } from "./arcs.js";
-import { all, faultBox, fill, hasFocus, make, part } from "./dom.js";
+import { all, counted, faultBox, fill, hasFocus, make, part } from "./dom.js";
 import { newestOf } from "./server.js";
 import { sortable } from "./sortable.js";
 
@@ -68,7 +68,7 @@ export function board(call, subject, changed) {
     element.dataset.verdict = schedule.verdict;
     fill(scores, ...scoresOf(schedule, source));
     findings.innerHTML = next.findings;
-    spoken.textContent = `${latestMove} ${schedule.verdict}, ${schedule.cycles} cycles.`;
+    spoken.textContent = `${latestMove} ${schedule.verdict}, ${counted(schedule.cycles, "cycle")}.`;
     drawArcs();
   }
 

@@ -1,6 +1,6 @@
 // Solving an exercise on its page.
 import { board } from "./board.js";
-import { all, button, faultBox, fill, make, part } from "./dom.js";
+import { all, button, counted, faultBox, fill, make, part } from "./dom.js";
 import { editor } from "./editor.js";
 import { kept } from "./reload.js";
 import { ask, newestOf } from "./server.js";
@@ -28,7 +28,7 @@ export async function enlivenExercise(article) {
   /** @param {Standing} now */
   function stand(now) {
     standing = now;
-    const attempts = `${now.attempts} ${now.attempts === 1 ? "attempt" : "attempts"}`;
+    const attempts = counted(now.attempts, "attempt");
     badge.textContent = now.passed ? "✓ Passed" : now.attempts ? attempts : "";
     badge.classList.toggle("passed", now.passed);
   }

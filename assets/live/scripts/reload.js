@@ -1,5 +1,5 @@
 // Following the course's files, and keeping the learner's work across a reload.
-import { all, faultBox, hasFocus, make, part } from "./dom.js";
+import { all, counted, faultBox, hasFocus, make, part } from "./dom.js";
 import { ask } from "./server.js";
 
 const POLL_MILLISECONDS = 400;
@@ -80,7 +80,7 @@ async function showFaults() {
   const answer = await ask("faults");
   document.querySelector(".faults")?.remove();
   if (answer.fault || answer.count === 0) return;
-  const title = `The course has ${answer.count} ${answer.count === 1 ? "error" : "errors"}`;
+  const title = `The course has ${counted(answer.count, "error")}`;
   const list = make("div", { tabIndex: 0 }, ...answer.faults.map(faultBox));
   const folded = kept("faults folded");
   const box = make("details", { className: "faults", open: !folded.read() });
