@@ -24,10 +24,11 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Outcome> {
-    let book = Book::read(context.authored_course()?)?;
-    let out = args.output.map_or_else(|| default_folder(&book.course.files), Ok)?;
-    let built =
-        progress::during("Building the site", || build::into(&Site::new(&book, "")?, &out))?;
+    let course = context.authored_course()?;
+    let out = args.output.map_or_else(|| default_folder(&course.files), Ok)?;
+    let built = progress::during("Building the site", || {
+        build::into(&Site::new(&Book::read(course)?, "")?, &out)
+    })?;
     let summary = match built.findings.faults.is_empty() {
         true => format!(
             "{}, {} written; open {}",

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::{Context, Outcome, context::Clock, output, progress};
 use crate::{
     book::{self, Book, check::Findings},
+    content::Course,
     fault::Result,
     plural::{counted, tally},
     render::text::{Line, Tone},
@@ -28,16 +29,7 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
         }
         false => None,
     };
-    let book = Book::read(course)?;
-    let decks = book.shelf.parse(&book.course.files);
-    let findings = progress::during("Checking the course", || book::check::course(&book, &decks));
-    let counts = [
-        (book.chapters.len(), "chapter"),
-        (findings.experiments, "experiment"),
-        (findings.quotes, "quote"),
-        (decks.notes().map(|(_, note)| note.numbers().len()).sum(), "card"),
-        (book.exercises.len(), "exercise"),
-    ];
+    let (findings, counts) = progress::during("Checking the course", || examine(course))?;
     let mut facts: Map<_, _> =
         counts.iter().map(|&(count, noun)| (format!("{noun}s"), json!(count))).collect();
     let mut summary = tally(&counts).join(", ");
@@ -49,6 +41,21 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
         summary += &format!("; {} stamped", counted(stamped, "id"));
     }
     report(context, &findings, facts, &summary)
+}
+
+/// With how much there is of each kind of thing.
+fn examine(course: Course) -> Result<(Findings, [(usize, &'static str); 5])> {
+    let book = Book::read(course)?;
+    let decks = book.shelf.parse(&book.course.files);
+    let findings = book::check::course(&book, &decks);
+    let counts = [
+        (book.chapters.len(), "chapter"),
+        (findings.experiments, "experiment"),
+        (findings.quotes, "quote"),
+        (decks.notes().map(|(_, note)| note.numbers().len()).sum(), "card"),
+        (book.exercises.len(), "exercise"),
+    ];
+    Ok((findings, counts))
 }
 
 /// Prints the findings, and then how it went.

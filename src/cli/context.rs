@@ -3,12 +3,14 @@
 use std::{
     env,
     path::{Path, PathBuf},
+    sync::Once,
 };
 
 use chrono::{DateTime, Utc};
 
+use super::output;
 use crate::{
-    content::{Course, chapter, deck, files::Files, manifest},
+    content::{Course, files::Files, manifest},
     fault::{Fault, Result, excerpt},
     flash::time::Time,
     store::Access,
@@ -48,18 +50,23 @@ impl Context {
     }
 
     pub fn course(&self) -> Result<Course> {
+        static WARNED: Once = Once::new();
+        if let Some(mut fault) = self.course_to_be().as_ref().map(manifest::missing) {
+            fault.message += ", and the bundled one is used";
+            WARNED.call_once(|| output::warning(&fault));
+        }
         Course::open(self.files()?)
     }
 
     /// The course to check or publish. One that lacks its manifest must not pass as the built-in one.
     pub fn authored_course(&self) -> Result<Course> {
-        let here = Path::new(".");
-        let looks_like_one =
-            [chapter::FOLDER, deck::FOLDER].iter().any(|it| here.join(it).is_dir());
-        match self.own_folder() {
-            None if looks_like_one => Course::open(Files::in_folder(here)?),
-            _ => self.course(),
-        }
+        Course::open(self.course_to_be().map_or_else(|| self.files(), Ok)?)
+    }
+
+    /// The current folder, if no course is named or found and it lacks only its manifest.
+    fn course_to_be(&self) -> Option<Files> {
+        let here = self.own_folder().is_none().then(|| Files::in_folder(Path::new(".")))?;
+        here.ok().filter(manifest::is_needed)
     }
 
     fn own_folder(&self) -> Option<PathBuf> {

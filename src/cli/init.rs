@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use super::{Context, Outcome, output};
 use crate::{
-    content::manifest,
+    content::{chapter, deck, files::Files, manifest, numbered},
     fault::{Fault, Result},
     render::text::{Line, Tone},
     text_file,
@@ -24,7 +24,7 @@ const IGNORE: (&str, &str) = (".gitignore", "/site\n/submissions\n/grades.csv\n/
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The new course's folder; its name becomes the title
+    /// The new course's folder; its name becomes the title. One with chapters or cards gets no examples
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }
@@ -32,7 +32,10 @@ pub struct Args {
 pub fn run(context: &Context, Args { folder }: Args) -> Result<Outcome> {
     let manifest = manifest_for(&folder);
     let is_taken = |path: &str| folder.join(path).symlink_metadata().is_ok();
-    let mut files = [&[(manifest::FILE, manifest.as_str())], &FILES[..]].concat();
+    // A folder with chapters or cards of its own needs no examples.
+    let own = Files::in_folder(&folder).ok().filter(manifest::is_needed);
+    let mut files = vec![(manifest::FILE, manifest.as_str())];
+    files.extend(FILES.into_iter().filter(|_| own.is_none()));
     if let Some((path, _)) = files.iter().find(|(path, _)| is_taken(path)) {
         let fault = Fault::new(
             "it already exists, so nothing was written",
@@ -44,6 +47,11 @@ pub fn run(context: &Context, Args { folder }: Args) -> Result<Outcome> {
     for (path, text) in &files {
         text_file::create(&folder.join(path), text.as_bytes())?;
     }
+    for inner in [chapter::FOLDER, deck::FOLDER] {
+        let misnamed =
+            own.iter().flat_map(|own| numbered::list(own, inner)).flat_map(|(_, faults)| faults);
+        misnamed.for_each(|fault| output::warning(&fault));
+    }
     let paths: Vec<_> = files.iter().map(|(path, _)| *path).collect();
     if context.json {
         output::json(&serde_json::json!({"folder": folder.to_string_lossy(), "files": paths}))?;
@@ -53,9 +61,10 @@ pub fn run(context: &Context, Args { folder }: Args) -> Result<Outcome> {
                 .with(format!(" in {}:", folder.display()), Tone::Plain),
         ];
         lines.extend(paths.iter().map(|path| Line::plain(format!("  {path}"))));
-        lines.push(Line::plain(
-            "In that folder, try `course read 1`, `course check` and `course build`.",
-        ));
+        let first = if own.is_some() { "course" } else { "course read 1" };
+        lines.push(Line::plain(format!(
+            "In that folder, try `{first}`, `course check` and `course build`."
+        )));
         output::lines(&lines)?;
     }
     Ok(Outcome::Done)

@@ -28,12 +28,18 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Outcome> {
     let files = context.course()?.files;
-    let (names, _) = numbered::list(&files, chapter::FOLDER)?;
+    let (names, misnamed) = numbered::list(&files, chapter::FOLDER)?;
+    if args.chapter.is_none() || names.is_empty() {
+        misnamed.iter().for_each(output::warning);
+    }
     let Some(number) = args.chapter else { return list(context, &files, names) };
-    let chapter = Chapter::read(&files, pick(names, number)?)?;
-    let lesson = progress::during("Running the experiments", || Lesson::run(&files, &chapter));
-    let lines =
-        lesson.terminal_lines(&chapter, 0..chapter.text.len(), output::width().min(MOST_COLUMNS));
+    let (chapter, lesson, lines) = progress::during("Running the experiments", || {
+        let chapter = Chapter::read(&files, pick(names, number)?)?;
+        let lesson = Lesson::run(&files, &chapter);
+        let width = output::width().min(MOST_COLUMNS);
+        let lines = lesson.terminal_lines(&chapter, 0..chapter.text.len(), width);
+        Ok((chapter, lesson, lines))
+    })?;
     let faults = &lesson.findings.faults;
     if context.json {
         let trial = |trial: &Trial| json!({"name": trial.name, "line": trial.request.line, "report": trial.outcome.as_ref().ok().map(|it| &it.report)});

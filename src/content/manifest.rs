@@ -4,7 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{files::Files, review};
+use super::{
+    chapter, deck,
+    files::Files,
+    numbered::{self, Numbered, Rename},
+    review,
+};
 use crate::{
     fault::{Fault, Result, line_at},
     strict_toml,
@@ -43,12 +48,8 @@ struct Written {
 
 impl Manifest {
     pub fn read(files: &Files) -> Result<Self> {
-        if let Some(root) = files.root().filter(|_| !files.exists(FILE)) {
-            return Err(Fault::new(
-                format!("this folder has no {FILE}, so it is not a course"),
-                format!("add a {FILE} that holds `id = \"my-course\"`, or run `course init DIR`"),
-            )
-            .in_file(root.display()));
+        if !files.exists(FILE) {
+            return Err(missing(files));
         }
         Self::parse(&files.read(FILE)?).map_err(|fault| fault.in_file(FILE))
     }
@@ -80,4 +81,33 @@ impl Manifest {
             review,
         })
     }
+}
+
+/// Whether a folder holds chapters or decks, named rightly or not.
+pub fn is_needed(files: &Files) -> bool {
+    prose_in(files).any(|(numbered, renames)| !numbered.is_empty() || !renames.is_empty())
+}
+
+/// With all that it takes to make the folder a course.
+pub fn missing(files: &Files) -> Fault {
+    const MOST_NAMED: usize = 3;
+    let renames: Vec<_> = prose_in(files).flat_map(|(_, renames)| renames).collect();
+    let named: Vec<_> =
+        renames.iter().take(MOST_NAMED).map(|it| format!("{} to {}", it.path, it.name)).collect();
+    let mut help = "in that folder, run `course init .`".to_owned();
+    if !named.is_empty() {
+        let more = if renames.len() > MOST_NAMED { ", and so on" } else { "" };
+        help += &format!(
+            " and start each file's name with a chapter's number: rename {}{more}",
+            named.join(", ")
+        );
+    }
+    let fault = Fault::new(format!("this folder has no {FILE}, so it is not a course"), help);
+    Fault { file: files.root().map(|root| root.display().to_string()), ..fault }
+}
+
+fn prose_in(files: &Files) -> impl Iterator<Item = (Vec<Numbered>, Vec<Rename>)> {
+    [chapter::FOLDER, deck::FOLDER]
+        .into_iter()
+        .flat_map(|folder| numbered::with_renames(files, folder))
 }

@@ -16,27 +16,41 @@ pub struct Numbered {
 
 /// The Markdown files of a folder in chapter order, and a fault for each one with no number.
 pub fn list(files: &Files, folder: &str) -> Result<(Vec<Numbered>, Vec<Fault>)> {
-    let (mut found, mut faults) = (Vec::new(), Vec::new());
+    let (found, renames) = with_renames(files, folder)?;
+    let fault = |Rename { path, name }| {
+        let message = "the name does not start with a chapter's number";
+        Fault::new(message, format!("rename it, such as to `{name}`")).in_file(path)
+    };
+    Ok((found, renames.into_iter().map(fault).collect()))
+}
+
+/// A file with no number, and a name for it with one that is free.
+pub struct Rename {
+    pub path: String,
+    pub name: String,
+}
+
+pub fn with_renames(files: &Files, folder: &str) -> Result<(Vec<Numbered>, Vec<Rename>)> {
+    let (mut found, mut unnumbered) = (Vec::new(), Vec::new());
     for name in files.list(folder)? {
         let Some(stem) = markdown_stem(&name) else { continue };
-        let path = format!("{folder}/{name}");
         let rest = stem.trim_start_matches(|c: char| c.is_ascii_digit());
         match stem[..stem.len() - rest.len()].parse() {
             Ok(number) => {
                 let slug = rest.trim_start_matches(['-', '_', ' ', '.']).to_owned();
-                found.push(Numbered { number, slug, path });
+                found.push(Numbered { number, slug, path: format!("{folder}/{name}") });
             }
-            Err(_) => faults.push(
-                Fault::new(
-                    "the name does not start with a chapter's number",
-                    format!("rename it, such as to `01-{name}`"),
-                )
-                .in_file(path),
-            ),
+            Err(_) => unnumbered.push(name),
         }
     }
     found.sort_unstable();
-    Ok((found, faults))
+    let free = (1..).filter(|number| found.binary_search_by_key(number, |it| it.number).is_err());
+    let rename = |(name, number)| Rename {
+        path: format!("{folder}/{name}"),
+        name: format!("{number:02}-{name}"),
+    };
+    let renames = unnumbered.into_iter().zip(free).map(rename).collect();
+    Ok((found, renames))
 }
 
 /// A fault for each folder inside `folder` that holds Markdown, which [`list`] does not see.

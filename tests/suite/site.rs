@@ -154,10 +154,14 @@ fn links_lead_to_pages_and_copies() {
     let sandbox = Sandbox::course(&[
         (
             "chapters/01-a b.md",
-            "[c](../cards/01-é.md#topic) [k](../kernels/k.ir) [h](../) [w](https://example.org/a.md)",
+            "[c](../cards/01-é.md#topic) [k](../kernels/k.ir) [h](../) [r](/cards/01-é.md) [s](/) [w](https://example.org/a.md)",
         ),
-        ("cards/01-é.md", "## Topic\nQ: [Back](../chapters/01-a%20b.md)?\nA: ![p](p.svg)\n"),
+        (
+            "cards/01-é.md",
+            "## Topic\nQ: [Back](../chapters/01-a%20b.md)?\nA: ![p](p.svg) ![k](/cards/q.svg)\n",
+        ),
         ("cards/p.svg", "<svg/>"),
+        ("cards/q.svg", "<svg/>"),
         ("kernels/k.ir", KERNEL),
     ]);
     sandbox.run("build").exits(0);
@@ -170,6 +174,9 @@ fn links_lead_to_pages_and_copies() {
         "\"../chapters/01-a%20b.html\">Back<",
         "src=\"../cards/p.svg\"",
         "id=\"topic\"",
+        "\"../cards/01-%C3%A9.html\">r<",
+        "\"../index.html\">s<",
+        "src=\"../cards/q.svg\"",
     ] {
         assert!(pages.contains(link), "{link}");
     }
@@ -189,10 +196,20 @@ fn cards_alone_make_a_site() {
 #[test]
 fn a_course_without_its_manifest_does_not_pass_as_the_built_in_one() {
     let sandbox = Sandbox::new();
-    sandbox.write("cards/01-verbs.md", "Q: être?\nA: to be\n");
-    for command in ["check", "build"] {
-        sandbox.run(command).exits(2).complains("add a course.toml");
+    sandbox.write("cards/verbs.md", "Q: être?\nA: to be\n");
+    sandbox.write("cards/nouns.md", "Q: chat?\nA: cat\n");
+    sandbox.write("cards/01-sounds.md", "Q: eau?\nA: o\n");
+    let renames = "cards/nouns.md to 02-nouns.md, cards/verbs.md to 03-verbs.md";
+    for (command, code) in [("check", 2), ("build", 2), ("flash list", 0)] {
+        let ran = sandbox.run(command).exits(code).complains("no course.toml");
+        assert_eq!(ran.complains("`course init .`").stderr.matches(renames).count(), 1);
     }
+    sandbox.run("init .").exits(0).complains("`03-verbs.md`");
+    for (old, new) in [("nouns", "02-nouns"), ("verbs", "03-verbs")] {
+        let [old, new] = [old, new].map(|name| sandbox.path(&format!("cards/{name}.md")));
+        fs::rename(old, new).unwrap();
+    }
+    sandbox.run("check").exits(0).prints("ok: 3 cards");
 }
 
 #[test]
