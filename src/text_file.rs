@@ -81,11 +81,26 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Writes a new file whole or not at all, and never over an existing one.
 pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
-    stage(path, bytes)
-        .and_then(|staged| {
-            staged.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
-        })
-        .map_err(|error| Fault::io("write", path, &error))
+    Staged::new(path, bytes)?.create()
+}
+
+/// A new file that is whole on the disk, under a hidden name. Dropping it removes it.
+pub struct Staged {
+    file: tempfile::NamedTempFile,
+    path: PathBuf,
+}
+
+impl Staged {
+    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let file = stage(path, bytes).map_err(|error| Fault::io("write", path, &error))?;
+        Ok(Self { file, path: path.to_owned() })
+    }
+
+    /// Gives it its name, unless a file has that.
+    pub fn create(self) -> Result<()> {
+        let named = self.file.persist_noclobber(&self.path);
+        named.map(drop).map_err(|failure| Fault::io("write", &self.path, &failure.error))
+    }
 }
 
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {

@@ -131,13 +131,18 @@ impl Files {
 
     /// Adds a file to the course, never over an existing one.
     pub fn create(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.stage(path, bytes)?.create()
+    }
+
+    /// The slow half of [`Self::create`].
+    pub fn stage(&self, path: &str, bytes: &[u8]) -> Result<text_file::Staged> {
         let root = self.writable_root()?;
         let target = root.join(normalize("", path)?);
         let nearest_existing = target.ancestors().find_map(|folder| fs::canonicalize(folder).ok());
         if !nearest_existing.is_some_and(|real| real.starts_with(root)) {
             return Err(outside(path));
         }
-        text_file::create(&target, bytes)
+        text_file::Staged::new(&target, bytes)
     }
 
     /// The sorted names in `folder`, without hidden files and editors' backups.

@@ -142,7 +142,8 @@ impl<'a> Source<'a> {
             for (name, packed) in
                 plan.media.iter().filter(|(it, _)| !files.exists(&media::path(it)))
             {
-                additions.create(&media::path(name), &archive.media(packed).map_err(in_source)?)?;
+                additions
+                    .create(&[(&media::path(name), &archive.media(packed).map_err(in_source)?)])?;
                 plan.report.media += 1;
             }
         }
@@ -150,8 +151,10 @@ impl<'a> Source<'a> {
         for note_type in rows.note_types.iter().filter(is_used) {
             let path = NoteType::path(note_type.id);
             if !files.exists(&path) {
-                additions
-                    .create(&path, format!("{:#}\n", serde_json::json!(note_type)).as_bytes())?;
+                additions.create(&[(
+                    &path,
+                    format!("{:#}\n", serde_json::json!(note_type)).as_bytes(),
+                )])?;
             }
         }
         let new_decks = plan.decks.files(last_chapter(files)?);
@@ -166,10 +169,10 @@ impl<'a> Source<'a> {
         rayon::spawn(move || drop((rows, reviews)));
         report.reviews = collection.merge(&histories, (&shelf.files, &new_decks), now)?;
         rayon::spawn(move || drop(histories));
-        for deck in &new_decks {
-            additions.create(&deck.name.path, deck.text.as_bytes())?;
-            report.files.push(deck.name.path.clone());
-        }
+        let texts: Vec<_> =
+            new_decks.iter().map(|it| (&*it.name.path, it.text.as_bytes())).collect();
+        additions.create(&texts)?;
+        report.files = new_decks.iter().map(|deck| deck.name.path.clone()).collect();
         collection.note_written(&new_decks, now)?;
         additions.keep();
         Ok(report)
