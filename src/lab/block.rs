@@ -4,12 +4,21 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use smol_str::SmolStr;
+use tinyvec::ArrayVec;
+
+use crate::fault::Fault;
 
 /// The most instructions in one file, after unrolling.
 pub const MOST_INSTRUCTIONS: usize = 2_000_000;
 
+/// For the line of the instruction that is one too many.
+pub fn too_many_instructions() -> Fault {
+    Fault::new(format!("over {MOST_INSTRUCTIONS} instructions"), "split the file")
+}
+
 /// A name or a register: an index into [`Block::names`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(pub u32);
 
 impl Reg {
@@ -17,6 +26,12 @@ impl Reg {
         self.0 as usize
     }
 }
+
+/// In assembly, where the linker puts the symbols. Each symbol is this plus a made-up offset, so that
+/// two objects are disjoint while any pointer, and any address written as a number, may meet either.
+pub const SYMBOLS: Reg = Reg(32);
+/// In assembly, the address of a symbol whose place the text does not tell.
+pub const ELSEWHERE: Reg = Reg(33);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
@@ -35,11 +50,22 @@ impl Operand {
 
 /// The bytes from `base + offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// With its padding an instruction would not fit two cache lines.
+#[repr(Rust, packed(4))]
 pub struct Access {
     pub base: Option<Reg>,
     pub offset: u64,
     /// 1 to 8.
     pub size: u8,
+}
+
+/// What a load puts above the bytes that it reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fill {
+    Zeros,
+    Sign,
+    /// As RISC-V keeps a single in a floating-point register.
+    Ones,
 }
 
 /// What an instruction does. Alias analysis sees through `Mov`, `Add` and `Sub`, and folds constants
@@ -53,8 +79,7 @@ pub enum Op {
     Compute(fn(u64, u64, u64) -> u64),
     /// The same with one value for each of up to three definitions, as MIPS has HI and LO.
     ComputeMany(fn(u64, u64, u64) -> [u64; 3]),
-    /// Defines the function of the bytes read, which come zero-extended.
-    Load(Access, fn(u64) -> u64),
+    Load(Access, Fill),
     /// Writes the low bytes of the first operand.
     Store(Access),
     /// Prints the bytes read. Outputs keep their order.
@@ -82,18 +107,31 @@ pub struct Instruction {
     pub opcode: &'static str,
     pub class: Class,
     /// Empty for a write to a zero register.
-    pub defs: SmallVec<[Reg; 3]>,
+    pub defs: ArrayVec<[Reg; 3]>,
     /// All that it reads besides its address. It may list more than `op` uses.
     pub operands: SmallVec<[Operand; 2]>,
     /// As written, without its comment.
-    pub text: Box<str>,
+    pub text: SmolStr,
     /// In its file, from 1.
     pub line: u32,
 }
 
 impl Instruction {
+    /// With no registers, text or line yet.
+    pub fn bare(opcode: &'static str, op: Op, class: Class) -> Self {
+        let (defs, operands, text) = Default::default();
+        Self { op, opcode, class, defs, operands, text, line: 0 }
+    }
+
     pub fn access(&self) -> Option<Access> {
         match self.op {
+            Op::Load(access, _) | Op::Store(access) | Op::Output(access) => Some(access),
+            _ => None,
+        }
+    }
+
+    pub fn access_mut(&mut self) -> Option<&mut Access> {
+        match &mut self.op {
             Op::Load(access, _) | Op::Store(access) | Op::Output(access) => Some(access),
             _ => None,
         }
@@ -122,6 +160,12 @@ pub enum Isa {
     Riscv,
     Mips,
     Iloc,
+}
+
+impl Isa {
+    pub fn is_assembly(self) -> bool {
+        matches!(self, Self::Riscv | Self::Mips)
+    }
 }
 
 /// The names and memory that a block starts with. All else is zero.
@@ -175,9 +219,9 @@ impl Block {
         &self.names[reg.index()]
     }
 
-    /// False for a name that stands for an address that the linker chooses.
-    pub fn takes_register(&self, reg: Reg) -> bool {
-        self.isa == Isa::Kernel || self.name(reg).as_bytes().first() != Some(&b'&')
+    /// The names that stand for addresses that the linker chooses, and take no register.
+    pub fn linked_names(&self) -> &'static [Reg] {
+        if self.isa.is_assembly() { &[SYMBOLS, ELSEWHERE] } else { &[] }
     }
 
     pub fn mask(&self) -> u64 {

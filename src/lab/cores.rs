@@ -23,3 +23,15 @@ pub fn each<T: Send, U: Send>(blocks: Vec<T>, work: impl Fn(T) -> U + Send + Syn
         false => blocks.into_par_iter().with_min_len(BATCH).map(work).collect(),
     }
 }
+
+/// What `each` makes of every item, in order. Together they hold this many instructions.
+pub fn map<I: Sync, T: Send>(
+    instructions: usize,
+    items: &[I],
+    each: impl Fn(&I) -> T + Send + Sync,
+) -> Vec<T> {
+    match is_worth_it(instructions) {
+        true => items.par_iter().map(each).collect(),
+        false => items.iter().map(each).collect(),
+    }
+}

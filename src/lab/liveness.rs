@@ -27,13 +27,15 @@ pub fn live_out(block: &Block) -> Vec<bool> {
 pub fn pressure(block: &Block, live_out: &[bool], order: &[u32]) -> Vec<u32> {
     let mut live = live_out.to_vec();
     let mut count = live.iter().filter(|&&live| live).count() as u32;
+    // What is live from the start of the walk is never counted again.
+    block.linked_names().iter().for_each(|reg| live[reg.index()] = true);
     let mut counts = vec![count; order.len() + 1];
     for (position, &index) in order.iter().enumerate().rev() {
         let instruction = block.at(index);
         for reg in &instruction.defs {
             count -= u32::from(std::mem::replace(&mut live[reg.index()], false));
         }
-        instruction.reads().filter(|&reg| block.takes_register(reg)).for_each(|reg| {
+        instruction.reads().for_each(|reg| {
             count += u32::from(!std::mem::replace(&mut live[reg.index()], true));
         });
         counts[position] = count;
@@ -79,7 +81,7 @@ impl Values {
             all.len() as u32 - 1
         };
         for (node, &index) in (0..).zip(order) {
-            for reg in block.at(index).reads().filter(|&reg| block.takes_register(reg)) {
+            for reg in block.at(index).reads().filter(|reg| !block.linked_names().contains(reg)) {
                 let value = *current[reg.index()].get_or_insert_with(|| create(&mut all, None));
                 let readers = &mut all[value as usize].readers;
                 if readers.last() != Some(&node) {

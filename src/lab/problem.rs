@@ -109,45 +109,50 @@ impl Problem {
         order: impl Iterator<Item = u32>,
         paths: &mut [u32],
     ) {
-        let mut junctions = Junctions::new(self);
+        let mut reach = Reach::along(links, self.tasks.len());
         for node in order {
-            let through = |link: &Link| junctions.reach(links.of(link.node), *link, paths);
-            let longest = links.of(node).iter().map(through).max().unwrap_or(0);
-            paths[node as usize] = paths[node as usize].max(longest);
+            paths[node as usize] = paths[node as usize].max(reach.latest(node, paths));
         }
     }
 }
 
-/// Follows links through junctions, working each junction out once.
-pub struct Junctions {
-    first: usize,
-    reached: Vec<Option<u32>>,
+/// Follows a node's links, also through junctions, each of which is worked out once.
+pub struct Reach<'a> {
+    links: &'a Adjacency,
+    junctions: Vec<Option<u32>>,
 }
 
-impl Junctions {
-    pub fn new(problem: &Problem) -> Self {
-        let first = problem.tasks.len();
-        Self { first, reached: vec![None; problem.nodes() - first] }
+impl<'a> Reach<'a> {
+    pub fn of_predecessors(problem: &'a Problem) -> Self {
+        Self::along(&problem.predecessors, problem.tasks.len())
     }
 
-    /// The time at the far end of `link` plus its delay. `beyond` holds the far end's own links.
-    pub fn reach(&mut self, beyond: &[Link], link: Link, times: &[u32]) -> u32 {
-        let through = |link: &Link| times[link.node as usize] + link.delay;
-        match (link.node as usize).checked_sub(self.first) {
-            None => through(&link),
-            Some(junction) => {
-                let latest = || beyond.iter().map(through).max().unwrap_or(0);
-                *self.reached[junction].get_or_insert_with(latest) + link.delay
-            }
-        }
+    fn along(links: &'a Adjacency, instructions: usize) -> Self {
+        Self { links, junctions: vec![None; links.starts.len() - 1 - instructions] }
+    }
+
+    /// The largest of each linked instruction's time plus the delay to it.
+    pub fn latest(&mut self, node: u32, times: &[u32]) -> u32 {
+        self.links.of(node).iter().fold(0, |latest, link| {
+            let time = times.get(link.node as usize).copied();
+            latest.max(time.unwrap_or_else(|| self.junction(link.node, times)) + link.delay)
+        })
+    }
+
+    #[cold]
+    fn junction(&mut self, node: u32, times: &[u32]) -> u32 {
+        let junction = node as usize - times.len();
+        let time = self.junctions[junction].unwrap_or_else(|| self.latest(node, times));
+        *self.junctions[junction].insert(time)
     }
 }
 
 /// The order in which instructions with these starts are written: by cycle, then as in the source.
 pub fn order_by_start(starts: &[u32]) -> Vec<u32> {
-    let mut order: Vec<u32> = (0..starts.len() as u32).collect();
-    order.sort_by_key(|&node| starts[node as usize]);
-    order
+    let mut keys: Vec<u64> =
+        (0..).zip(starts).map(|(node, &start)| u64::from(start) << 32 | node).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| key as u32).collect()
 }
 
 #[derive(Clone, Debug)]

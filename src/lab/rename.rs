@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{
-    block::{Block, Instruction, Isa, Op, Operand, Reg},
+    block::{Block, Instruction, Isa, Operand, Reg},
     isa::iloc,
     kernel,
 };
@@ -67,7 +67,7 @@ fn redirect_reads(instruction: &mut Instruction, current: &[Reg]) {
             *reg = current[reg.index()];
         }
     }
-    if let Op::Load(access, _) | Op::Store(access) | Op::Output(access) = &mut instruction.op {
+    if let Some(access) = instruction.access_mut() {
         access.base = access.base.map(|base| current[base.index()]);
     }
 }

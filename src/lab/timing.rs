@@ -3,7 +3,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
 
-use super::problem::{Junctions, Problem};
+use super::problem::{Problem, Reach};
 
 #[derive(Clone, Debug)]
 pub struct Timing {
@@ -25,21 +25,21 @@ pub struct Stall {
 
 pub fn time(problem: &Problem, order: &[u32]) -> Timing {
     let mut starts = vec![0; order.len()];
-    let mut junctions = Junctions::new(problem);
+    let mut reach = Reach::of_predecessors(problem);
     // For each unit, when each of its copies that has been used is free again.
     let mut held: Vec<BinaryHeap<Reverse<u32>>> = vec![BinaryHeap::new(); problem.units.len()];
     let (mut cycle, mut started) = (0, 0);
     for &node in order {
         let task = problem.task(node);
-        let mut start = if started == problem.width { cycle + 1 } else { cycle };
-        for &link in problem.predecessors(node) {
-            start = start.max(junctions.reach(problem.predecessors(link.node), link, &starts));
-        }
+        let mut start =
+            reach.latest(node, &starts).max(cycle + u32::from(started == problem.width));
         let copies = &mut held[task.unit as usize];
-        if copies.len() == problem.units[task.unit as usize] as usize {
-            start = start.max(copies.pop().map_or(0, |Reverse(free)| free));
+        if copies.len() < problem.units[task.unit as usize] as usize {
+            copies.push(Reverse(start + task.busy));
+        } else if let Some(mut first_free) = copies.peek_mut() {
+            start = start.max(first_free.0);
+            first_free.0 = start + task.busy;
         }
-        copies.push(Reverse(start + task.busy));
         started = if start == cycle { started + 1 } else { 1 };
         (cycle, starts[node as usize]) = (start, start);
     }

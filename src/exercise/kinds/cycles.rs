@@ -93,8 +93,7 @@ impl Cycles {
     fn hurried(&self, checker: &Checker, placed: &Placed) -> (Vec<Remark>, Vec<Slip>) {
         let start = |index: u32| placed.starts[index as usize];
         let hurried = checker.graph.edges.iter().filter_map(|edge| {
-            let delay =
-                checker.graph.delay(edge, &checker.problem.tasks, checker.machine.anti_delay);
+            let delay = checker.delay(edge);
             let earliest = start(edge.from) + delay;
             (start(edge.to) < earliest).then(|| {
                 let (why, to) = (self.posed.why(edge), edge.to);

@@ -57,16 +57,15 @@ fn code(machine: &Machine, Told { block, problem, .. }: Told<'_>) -> Vec<CodeLin
 fn dependences(checker: &Checker<'_>, Told { graph, problem, .. }: Told<'_>) -> Vec<Dependence> {
     let (heights, depths, critical_path) =
         (problem.heights(), problem.depths(), problem.critical_path());
-    let dependence = |graph: &Graph, edge: &Edge, hidden: bool| {
-        let delay = graph.delay(edge, &problem.tasks, checker.machine.anti_delay);
+    let dependence = |edge: &Edge, hidden: bool| {
+        let delay = checker.delay(edge);
         let through = depths[edge.from as usize] + delay + heights[edge.to as usize];
         let (rules, critical) = (edge.rules.iter().collect(), !hidden && through == critical_path);
         Dependence { from: edge.from, to: edge.to, rules, delay, critical, hidden }
     };
-    let mut dependences: Vec<_> =
-        graph.edges.iter().map(|edge| dependence(graph, edge, false)).collect();
+    let mut dependences: Vec<_> = graph.edges.iter().map(|edge| dependence(edge, false)).collect();
     let untold = checker.graph.edges.iter().filter(|edge| !reaches(graph, edge));
-    dependences.extend(untold.map(|edge| dependence(&checker.graph, edge, true)));
+    dependences.extend(untold.map(|edge| dependence(edge, true)));
     dependences.sort_by_key(|dependence| (dependence.from, dependence.to));
     dependences
 }

@@ -142,7 +142,7 @@ fn applies(rule: Rule, block: &Block) -> bool {
         Rule::Control => {
             block.isa == Isa::Kernel && block.instructions.iter().any(|it| it.is_exit())
         }
-        Rule::Barrier => matches!(block.isa, Isa::Riscv | Isa::Mips),
+        Rule::Barrier => block.isa.is_assembly(),
         Rule::Output => block.isa == Isa::Iloc,
         _ => true,
     }

@@ -85,6 +85,11 @@ impl<'a> Checker<'a> {
         Ok(Self { block, machine, options, problem: graph.with_tasks(tasks, machine), graph })
     }
 
+    /// The least distance between the starts of the edge's ends.
+    pub fn delay(&self, edge: &Edge) -> u32 {
+        self.graph.delay(edge, |node| self.problem.task(node).latency, self.machine.anti_delay)
+    }
+
     /// `order` is a permutation of the source indices.
     pub fn check(&self, order: &[u32]) -> Checked {
         let checksums = || {

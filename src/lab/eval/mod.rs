@@ -5,7 +5,7 @@ mod memory;
 pub use memory::{Memory, word_spans};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::block::{Block, Input, Instruction, Op, Operand};
+use super::block::{Block, Fill, Input, Instruction, Op, Operand};
 
 /// What one execution did.
 #[derive(Clone, Debug)]
@@ -108,7 +108,7 @@ impl Run {
             .unwrap_or_else(|| [self.effect(instruction, index, operands[0], mask); 3]);
         let first_mask = instruction.defs.first().map_or(mask, |&reg| block.mask_of(reg));
         self.values[index as usize] = results[0] & first_mask;
-        for (reg, result) in instruction.defs.iter().zip(results.into_iter().cycle()) {
+        for (reg, result) in instruction.defs.iter().zip(results) {
             let value = result & block.mask_of(*reg);
             self.registers[reg.index()] = value;
             self.trace = self.trace.wrapping_mul(31).wrapping_add(value);
@@ -128,11 +128,20 @@ impl Run {
             return 0;
         }
         let bytes = self.memory.read(address, access.size);
-        if let Op::Load(_, extend) = instruction.op {
-            return extend(bytes);
+        if let Op::Load(_, fill) = instruction.op {
+            return filled(bytes, access.size, fill);
         }
         self.printed.push(bytes);
         bytes
+    }
+}
+
+fn filled(bytes: u64, size: u8, fill: Fill) -> u64 {
+    let above = 64 - 8 * u32::from(size);
+    match fill {
+        Fill::Zeros => bytes,
+        Fill::Sign => (bytes.cast_signed() << above >> above).cast_unsigned(),
+        Fill::Ones => bytes | !(u64::MAX >> above),
     }
 }
 

@@ -72,7 +72,7 @@ fn ghost(register: Reg) -> Instruction {
         op: Op::Mov,
         opcode: GHOST,
         class: Class::Default,
-        defs: smallvec![register],
+        defs: [register].into_iter().collect(),
         operands: smallvec![Operand::Reg(register)],
         text: GHOST.into(),
         line: 0,

@@ -41,12 +41,15 @@ impl Memory {
         let stores = instruction.is_store();
         let size = instruction.access().map_or(0, |access| access.size);
         for (word, span) in word_spans(address.offset, size, self.mask) {
-            for byte in &mut self.bytes.entry((address.root, word)).or_default()[span] {
+            let bytes = &mut self.bytes.entry((address.root, word)).or_default()[span];
+            for alike in bytes.chunk_by_mut(|one, other| one == other) {
+                let mut place = alike[0];
                 if stores {
-                    self.reads.write(edges, byte, node, [Rule::LoadStore, Rule::StoreStore]);
+                    self.reads.write(edges, &mut place, node, [Rule::LoadStore, Rule::StoreStore]);
                 } else {
-                    self.reads.read(edges, byte, node, Rule::StoreLoad);
+                    self.reads.read(edges, &mut place, node, Rule::StoreLoad);
                 }
+                alike.fill(place);
             }
         }
         let regions = match address.region {

@@ -147,20 +147,17 @@ impl Graph {
 
     /// `tasks` are by node.
     pub fn with_tasks(&self, tasks: Vec<Task>, machine: &Machine) -> Problem {
-        // A machine has no delay over `MOST_CYCLES`.
-        let delay = |edge| self.delay(edge, &tasks, machine.anti_delay) as u16;
-        let delays: Vec<u16> = self.edges.iter().map(delay).collect();
-        let edges =
-            self.edges.iter().zip(&delays).map(|(edge, &it)| (edge.from, edge.to, it.into()));
+        let latencies: Vec<u32> = tasks.iter().map(|task| task.latency).collect();
+        let delay = |edge| self.delay(edge, |node| latencies[node as usize], machine.anti_delay);
+        let edges = self.edges.iter().map(|edge| (edge.from, edge.to, delay(edge)));
         let units = machine.units.iter().map(|&(_, count)| count).collect();
         Problem::new(machine.width, units, tasks, self.junctions.len(), edges)
     }
 
-    /// The least distance between the starts of the edge's ends.
-    pub fn delay(&self, edge: &Edge, tasks: &[Task], anti_delay: u32) -> u32 {
-        let Some(first) = tasks.get(edge.from as usize) else { return 0 };
-        let second = tasks[self.junction(edge.to).map_or(edge.to, |j| self.junctions[j]) as usize];
-        edge.rules.delay(first.latency, second.latency, anti_delay)
+    /// A junction has the latency of the nodes after it.
+    pub(super) fn delay(&self, edge: &Edge, latency: impl Fn(u32) -> u32, anti_delay: u32) -> u32 {
+        let latency = |node| latency(self.junction(node).map_or(node, |it| self.junctions[it]));
+        edge.rules.delay(latency(edge.from), latency(edge.to), anti_delay)
     }
 
     /// How many edges `rule` fired on.

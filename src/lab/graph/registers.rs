@@ -8,7 +8,7 @@ use super::{
 use crate::lab::block::Reg;
 
 /// The last write to a place, and the latest of the reads since.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Place {
     writer: u32,
     last_read: u32,
@@ -62,9 +62,9 @@ impl Registers {
     }
 
     pub fn read(&mut self, edges: &mut Edges, node: u32, regs: impl IntoIterator<Item = Reg>) {
-        for reg in regs {
+        regs.into_iter().for_each(|reg| {
             self.reads.read(edges, &mut self.places[reg.index()], node, Rule::Raw);
-        }
+        });
     }
 
     pub fn write(&mut self, edges: &mut Edges, node: u32, regs: &[Reg]) {

@@ -8,11 +8,14 @@ use rustc_hash::FxBuildHasher;
 use super::arithmetic as int;
 use crate::{
     fault::{Fault, Result, excerpt},
-    lab::block::{Access, Block, Class, Instruction, Isa, Op, Operand, Reg},
+    lab::block::{
+        Access, Block, Class, Fill, Instruction, Isa, MOST_INSTRUCTIONS, Op, Operand, Reg,
+        too_many_instructions,
+    },
 };
 
 const WORD: Access = Access { base: None, offset: 0, size: 4 };
-const LOAD: Op = Op::Load(WORD, |bytes| bytes);
+const LOAD: Op = Op::Load(WORD, Fill::Zeros);
 const MULTIPLY: Op = Op::Compute(int::multiply::<32>);
 const LEFT: Op = Op::Compute(int::shift_left::<32>);
 const RIGHT: Op = Op::Compute(int::shift_right_signed::<32>);
@@ -57,9 +60,13 @@ pub fn read(text: &str) -> Result<Block> {
         if let Some(flags) = comment.trim_start().strip_prefix("SIM INPUT:") {
             memory.extend(preset_words(flags).map_err(at_line)?);
         }
-        if !code.trim().is_empty() {
-            instructions.push(reader.instruction(code.trim(), line).map_err(at_line)?);
+        if code.trim().is_empty() {
+            continue;
         }
+        if instructions.len() == MOST_INSTRUCTIONS {
+            return Err(at_line(too_many_instructions()));
+        }
+        instructions.push(reader.instruction(code.trim(), line).map_err(at_line)?);
     }
     let names = reader.registers.iter().map(|name| format!("r{name}")).collect();
     let mut block = Block::new(Isa::Iloc, 32, Arc::new(names), instructions);
@@ -115,7 +122,7 @@ impl<'a> Reader<'a> {
         let known = OPCODES.iter().find(|(name, ..)| {
             code.strip_prefix(name).is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
         });
-        let &(name, opcode, form, mut op) = known.ok_or_else(|| {
+        let &(name, opcode, form, op) = known.ok_or_else(|| {
             Fault::unknown("opcode", tokens(code).next().unwrap_or(code), OPCODES.map(|row| row.0))
         })?;
         let misread = || {
@@ -130,9 +137,8 @@ impl<'a> Reader<'a> {
             _ if name.starts_with("mult") || name == "div" => Class::Multiply,
             _ => Class::Default,
         };
-        let (defs, operands) = Default::default();
         let text = code.replace('\t', " ").into();
-        let mut instruction = Instruction { op, opcode, class, defs, operands, text, line };
+        let mut instruction = Instruction { text, line, ..Instruction::bare(opcode, op, class) };
         let (mut written, mut address) = (tokens(code[name.len()..].trim_start()), WORD);
         for part in form.split_whitespace() {
             let token = written.next().ok_or_else(misread)?;
@@ -147,10 +153,10 @@ impl<'a> Reader<'a> {
                 _ => return Err(misread()),
             }
         }
-        if let Op::Load(access, _) | Op::Store(access) | Op::Output(access) = &mut op {
+        if let Some(access) = instruction.access_mut() {
             *access = address;
         }
-        written.next().map_or(Ok(Instruction { op, ..instruction }), |_| Err(misread()))
+        written.next().map_or(Ok(instruction), |_| Err(misread()))
     }
 
     fn register(&mut self, token: &'a str) -> Option<Reg> {

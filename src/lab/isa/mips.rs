@@ -1,7 +1,7 @@
 //! MIPS I integer code, little-endian, with the assembler's usual macros and `ghost`.
 
 use super::{
-    arithmetic::{self as int, extend, signed},
+    arithmetic::{self as int, signed},
     gas::{
         self,
         dialect::{self, Dialect, Flow, Meaning, Opcodes, Registers},
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     fault::Result,
-    lab::block::{Isa, Op, Reg},
+    lab::block::{Fill, Isa, Op, Reg},
 };
 
 /// Takes a scheduler's tick and emits nothing.
@@ -130,14 +130,14 @@ fn multiplier(table: &mut Opcodes) {
 }
 
 fn memory(table: &mut Opcodes) {
-    table.add("lb", "dm", Meaning::Load(1, extend::<8>));
-    table.add("lh", "dm", Meaning::Load(2, extend::<16>));
-    table.add("lbu", "dm", Meaning::Load(1, |bytes| bytes));
-    table.add("lhu", "dm", Meaning::Load(2, |bytes| bytes));
-    table.add("lw", "dm", Meaning::Load(4, |bytes| bytes));
-    table.add("ulh", "dm!", Meaning::Load(2, extend::<16>));
-    table.add("ulhu", "dm!", Meaning::Load(2, |bytes| bytes));
-    table.add("ulw", "dm!", Meaning::Load(4, |bytes| bytes));
+    table.add("lb", "dm", Meaning::Load(1, Fill::Sign));
+    table.add("lh", "dm", Meaning::Load(2, Fill::Sign));
+    table.add("lbu", "dm", Meaning::Load(1, Fill::Zeros));
+    table.add("lhu", "dm", Meaning::Load(2, Fill::Zeros));
+    table.add("lw", "dm", Meaning::Load(4, Fill::Zeros));
+    table.add("ulh", "dm!", Meaning::Load(2, Fill::Sign));
+    table.add("ulhu", "dm!", Meaning::Load(2, Fill::Zeros));
+    table.add("ulw", "dm!", Meaning::Load(4, Fill::Zeros));
     table.add("sb", "sm", Meaning::Store(1));
     table.add("sh", "sm", Meaning::Store(2));
     table.add("sw", "sm", Meaning::Store(4));

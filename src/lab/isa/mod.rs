@@ -19,7 +19,7 @@ pub use listing::{Ending, Listing, Place};
 pub use mips::GHOST;
 
 use super::{
-    block::{Isa, MOST_INSTRUCTIONS},
+    block::{Block, Isa},
     kernel,
 };
 use crate::fault::{Fault, Result};
@@ -31,11 +31,10 @@ pub fn read(text: &str, isa: Isa) -> Result<Listing> {
         Isa::Riscv => riscv::read(text)?,
         Isa::Mips => mips::read(text)?,
     };
-    match listing.blocks.iter().map(|block| block.len()).sum() {
-        0 => Err(Fault::new("the file has no instructions", "add some, or name another file")),
-        1..=MOST_INSTRUCTIONS => Ok(listing),
-        _ => Err(Fault::new(format!("over {MOST_INSTRUCTIONS} instructions"), "split the file")),
+    if listing.blocks.iter().all(Block::is_empty) {
+        return Err(Fault::new("the file has no instructions", "add some, or name another file"));
     }
+    Ok(listing)
 }
 
 /// The opcodes of every language, as a machine names them. Later tables are made only on demand.

@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use operand::Names;
 pub use operand::number;
-use smallvec::smallvec;
 pub use spell::{spell, spell_block};
 
-use super::block::{Block, Class, Input, Instruction, Isa, MOST_INSTRUCTIONS, Op, Operand, Reg};
+use super::block::{
+    Block, Class, Fill, Input, Instruction, Isa, MOST_INSTRUCTIONS, Op, Operand, Reg,
+    too_many_instructions,
+};
 use crate::{
     fault::{Fault, Result, excerpt},
     plural::counted,
@@ -84,8 +86,7 @@ impl<'a> Reader<'a> {
             ));
         };
         if self.instructions.len() == MOST_INSTRUCTIONS {
-            let message = format!("over {MOST_INSTRUCTIONS} instructions");
-            return Err(Fault::new(message, "split the kernel"));
+            return Err(too_many_instructions());
         }
         self.instructions.push(Instruction { text: code.into(), line, ..instruction });
         Ok(())
@@ -94,11 +95,11 @@ impl<'a> Reader<'a> {
     fn assignment(&mut self, name: &'a str, value: &'a str) -> Result<Instruction> {
         let (opcode, rest) = first_word(value);
         let mut instruction = if opcode.eq_ignore_ascii_case("ld") {
-            bare("ld", Op::Load(self.names.address(rest)?, |bytes| bytes), Class::Load)
+            Instruction::bare("ld", Op::Load(self.names.address(rest)?, Fill::Zeros), Class::Load)
         } else {
             self.arithmetic(opcode, rest)?
         };
-        instruction.defs = smallvec![self.names.reg(name)?];
+        instruction.defs.push(self.names.reg(name)?);
         Ok(instruction)
     }
 
@@ -109,7 +110,7 @@ impl<'a> Reader<'a> {
             return Err(Fault::unknown("opcode", written, opcodes));
         };
         let class = if opcode == "mul" { Class::Multiply } else { Class::Default };
-        let mut instruction = bare(opcode, op, class);
+        let mut instruction = Instruction::bare(opcode, op, class);
         for operand in list(operands) {
             instruction.operands.push(self.names.operand(operand)?);
         }
@@ -131,7 +132,8 @@ impl<'a> Reader<'a> {
             let message = "a store takes an address and then one value";
             return Err(Fault::new(message, "write it as `st [p+8], v2`"));
         };
-        let mut instruction = bare("st", Op::Store(self.names.address(address)?), Class::Store);
+        let mut instruction =
+            Instruction::bare("st", Op::Store(self.names.address(address)?), Class::Store);
         instruction.operands.push(self.names.operand(value)?);
         Ok(instruction)
     }
@@ -142,7 +144,7 @@ impl<'a> Reader<'a> {
         let condition = words.next().ok_or_else(|| {
             Fault::new("this exit has no condition", "write it as `exit v3 live v1, v2`")
         })?;
-        let mut instruction = bare("exit", Op::Exit, Class::Default);
+        let mut instruction = Instruction::bare("exit", Op::Exit, Class::Default);
         instruction.operands.push(self.names.operand(condition)?);
         if words.peek().is_none() {
             instruction.operands.extend((0..self.names.len()).map(|reg| Operand::Reg(Reg(reg))));
@@ -233,11 +235,6 @@ fn refuse_case_slips(block: &Block) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn bare(opcode: &'static str, op: Op, class: Class) -> Instruction {
-    let (defs, operands, text) = Default::default();
-    Instruction { op, opcode, class, defs, operands, text, line: 0 }
 }
 
 fn first_word(code: &str) -> (&str, &str) {

@@ -1,5 +1,6 @@
 //! The schedulers: four list algorithms over one ready list, and the way in to the others.
 
+mod entry;
 mod frontier;
 mod picker;
 mod pressure;
@@ -125,7 +126,9 @@ fn cycle_by_cycle(problem: &Problem, picker: &mut Picker<'_>, backward: bool) ->
             due.pop();
             picker.offer(node);
         }
-        if let Some(node) = picker.pick(|task| reservations.has_room(task, cycle)) {
+        if reservations.is_full(cycle) {
+            cycle += 1;
+        } else if let Some(node) = picker.pick(|task| reservations.has_unit(task, cycle)) {
             reservations.reserve(problem.task(node), cycle);
             picker.note_cycle(cycle);
             cycles[node as usize] = cycle;

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::{Algorithm, Key, Scheduler, Told, pressure::Relief};
+use super::{Algorithm, Key, Scheduler, Told, entry::Entry, pressure::Relief};
 use crate::lab::{
     liveness::Values,
     problem::{Problem, Task},
@@ -25,9 +25,6 @@ pub struct Step {
     /// The cycle that the pick went into, counted from the end for `backward`.
     pub cycle: Option<u32>,
 }
-
-/// Each key's figure, higher being better, and then the node.
-type Entry = ([i32; Key::MOST], u32);
 
 pub struct Picker<'a> {
     told: Told<'a>,
@@ -75,14 +72,15 @@ impl<'a> Picker<'a> {
 
     /// The best ready instruction of those for which there is `room`.
     pub fn pick(&mut self, room: impl Fn(Task) -> bool) -> Option<u32> {
-        let (heap, (score, node)) = self.best(&room)?;
+        let (heap, best, rival) = self.best_two(&room)?;
         let ready = self.steps.is_some().then(|| self.candidates(&room));
-        self.heaps[heap].1.pop();
+        let (heap, node) = (&mut self.heaps[heap].1, best.node);
         self.is_ready[node as usize] = false;
         self.ready -= 1;
-        let rival = self.best(&room).map(|(_, (rival, _))| rival);
-        let deciding =
-            rival.and_then(|rival| (0..self.keys.len()).find(|&key| score[key] != rival[key]));
+        while heap.peek().is_some_and(|top| !self.is_ready[top.node as usize]) {
+            heap.pop();
+        }
+        let deciding = rival.max(heap.peek().copied()).map(|rival| best.first_difference(rival));
         *deciding.map_or(&mut self.decisions.only_one, |key| &mut self.decisions.by_key[key]) += 1;
         if let (Some(steps), Some(ready)) = (&mut self.steps, ready) {
             steps.push(Step { ready, decided_by: deciding.map(|key| self.keys[key]), cycle: None });
@@ -107,14 +105,12 @@ impl<'a> Picker<'a> {
     }
 
     fn entry(&self, node: u32) -> Entry {
-        let mut score = [0; Key::MOST];
-        for ((slot, key), figures) in score.iter_mut().zip(self.keys).zip(&self.figures) {
-            *slot = match (key, &self.relief) {
+        let figures =
+            self.keys.iter().zip(&self.figures).map(|(key, figures)| match (key, &self.relief) {
                 (Key::Pressure, Some(relief)) => relief.of(node),
                 _ => figures[node as usize],
-            };
-        }
-        (score, node)
+            });
+        Entry::new(figures, node)
     }
 
     fn push(&mut self, node: u32) {
@@ -127,25 +123,29 @@ impl<'a> Picker<'a> {
         }
     }
 
-    fn best(&mut self, room: impl Fn(Task) -> bool) -> Option<(usize, Entry)> {
-        let tops = self.heaps.iter_mut().enumerate().filter_map(|(position, (task, heap))| {
-            while heap.peek().is_some_and(|&(_, node)| !self.is_ready[node as usize]) {
-                heap.pop();
-            }
-            heap.peek().filter(|_| room(*task)).map(|&entry| (position, entry))
+    /// The heap with the best top of those with `room`, that top, and the best of the other tops.
+    fn best_two(&self, room: impl Fn(Task) -> bool) -> Option<(usize, Entry, Option<Entry>)> {
+        let mut tops = self.heaps.iter().enumerate().filter_map(|(position, (task, heap))| {
+            heap.peek().filter(|_| room(*task)).map(|top| (position, top))
         });
-        tops.max_by_key(|&(_, entry)| entry)
+        let (mut heap, mut best) = tops.next()?;
+        let mut rival = None;
+        for (position, top) in tops {
+            rival = rival.max(Some(top.min(best)));
+            (heap, best) = if top > best { (position, top) } else { (heap, best) };
+        }
+        Some((heap, *best, rival.copied()))
     }
 
     fn candidates(&self, room: impl Fn(Task) -> bool) -> Vec<u32> {
         let open = self.heaps.iter().filter(|(task, _)| room(*task)).flat_map(|(_, heap)| heap);
         let mut entries: Vec<Entry> = open
-            .filter(|&&entry| self.is_ready[entry.1 as usize] && entry == self.entry(entry.1))
+            .filter(|&&entry| self.is_ready[entry.node as usize] && entry == self.entry(entry.node))
             .copied()
             .collect();
         entries.sort_unstable_by(|a, b| b.cmp(a));
         entries.dedup();
-        entries.iter().map(|&(_, node)| self.told.graph.order[node as usize]).collect()
+        entries.iter().map(|entry| self.told.graph.order[entry.node as usize]).collect()
     }
 }
 

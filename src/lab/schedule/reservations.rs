@@ -23,12 +23,15 @@ impl<'a> Reservations<'a> {
         Self { problem, backward, started: Vec::new(), held, skips: FxHashMap::default(), margin }
     }
 
-    pub fn has_room(&self, task: Task, cycle: u32) -> bool {
-        let used = |table: &[u16], at: u32| table.get(at as usize).map_or(0, |&n| u32::from(n));
+    /// Whether the cycle's width is used up.
+    pub fn is_full(&self, cycle: u32) -> bool {
+        used(&self.started, cycle) == self.problem.width
+    }
+
+    pub fn has_unit(&self, task: Task, cycle: u32) -> bool {
         let (held, count) =
             (&self.held[task.unit as usize], self.problem.units[task.unit as usize]);
-        used(&self.started, cycle) < self.problem.width
-            && self.span(task, cycle).all(|at| used(held, at) < count)
+        self.span(task, cycle).all(|at| used(held, at) < count)
     }
 
     pub fn reserve(&mut self, task: Task, cycle: u32) {
@@ -42,7 +45,7 @@ impl<'a> Reservations<'a> {
         let mut skips = self.skips.remove(&(task.unit, task.busy)).unwrap_or_default();
         let next = |skips: &mut Vec<u32>, cycle: u32| (cycle + 1).max(*grown(skips, cycle));
         let mut free = earliest;
-        while !self.has_room(task, free) {
+        while self.is_full(free) || !self.has_unit(task, free) {
             free = next(&mut skips, free);
         }
         // A cycle never regains room, so no later search walks this way again.
@@ -60,6 +63,10 @@ impl<'a> Reservations<'a> {
         let first = if self.backward { cycle + self.margin - task.busy } else { cycle };
         first..first + task.busy
     }
+}
+
+fn used(table: &[u16], at: u32) -> u32 {
+    table.get(at as usize).map_or(0, |&count| count.into())
 }
 
 fn grown<T: Clone + Default>(table: &mut Vec<T>, at: u32) -> &mut T {

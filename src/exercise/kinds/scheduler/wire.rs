@@ -33,7 +33,7 @@ pub fn line(checker: &Checker, given: Given) -> String {
         let rules: Vec<Rule> = edge.rules.iter().filter(shown).collect();
         let edge =
             Edge { rules: rules.iter().map(|&rule| rule.into()).reduce(RuleSet::union)?, ..*edge };
-        let delay = checker.graph.delay(&edge, tasks, machine.anti_delay);
+        let delay = checker.delay(&edge);
         Some(json!({"from": edge.from, "to": edge.to, "delay": delay, "rules": rules}))
     };
     let block = json!({
@@ -53,7 +53,7 @@ fn instruction(checker: &Checker, index: usize, instruction: &Instruction, task:
     });
     json!({
         "index": index,
-        "text": instruction.text,
+        "text": *instruction.text,
         "op": instruction.opcode,
         "defs": Vec::from_iter(instruction.defs.iter().copied().map(name)),
         "uses": Vec::from_iter(instruction.reads().map(name)),

@@ -6,10 +6,10 @@ use super::sum::Sum;
 use crate::{
     fault::{Fault, Result},
     lab::{
-        block::{Block, Instruction, Isa, Op, Operand, Reg},
+        block::{Block, Instruction, Isa, Op, Operand, Reg, SYMBOLS},
         eval::compute,
         flow::{FlowGraph, Loops, Node},
-        isa::{Function, Listing, gas::dialect::SYMBOLS},
+        isa::{Function, Listing},
     },
 };
 
@@ -185,9 +185,8 @@ impl<'a> Walker<'a> {
 
     /// Puts a symbol's name in the place of its made-up address.
     fn named(&self, mut sum: Sum) -> (Sum, Option<&'a str>) {
-        let is_assembly = matches!(self.block.isa, Isa::Riscv | Isa::Mips);
         let symbols = &self.listing.symbols;
-        if is_assembly
+        if self.block.isa.is_assembly()
             && sum.terms.get(self.block.name(SYMBOLS)) == Some(&1)
             && let Some((start, name)) = symbols.range(..=sum.constant.cast_unsigned()).next_back()
         {
@@ -199,8 +198,8 @@ impl<'a> Walker<'a> {
     }
 
     fn frame_offset(&self, address: &Sum) -> Option<i64> {
-        let is_assembly = matches!(self.block.isa, Isa::Riscv | Isa::Mips);
-        let is_stack = is_assembly && matches!(address.only_term(), Some("sp" | "$sp" | "$29"));
+        let is_stack = self.block.isa.is_assembly()
+            && matches!(address.only_term(), Some("sp" | "$sp" | "$29"));
         Some(address.constant).filter(|&offset| is_stack && offset < 0)
     }
 }

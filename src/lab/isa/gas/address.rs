@@ -3,13 +3,14 @@
 use std::ops::RangeInclusive;
 
 use super::{
-    dialect::{ELSEWHERE, SYMBOLS, ZERO},
+    dialect::ZERO,
     expression::{Origin, Value},
-    lower::{Reader, expected},
+    faults::expected,
+    lower::Reader,
 };
 use crate::{
     fault::{Fault, Result},
-    lab::block::{Isa, Op, Reg},
+    lab::block::{ELSEWHERE, Isa, Op, Reg, SYMBOLS},
 };
 
 const HIGH: [&str; 4] = ["hi", "pcrel_hi", "tprel_hi", "dtprel_hi"];
@@ -54,7 +55,7 @@ impl Reader<'_, '_, '_> {
     /// keeps distances when the upper part comes from another block.
     pub(super) fn upper(&mut self, operand: &str) -> Result<()> {
         let low_bits = self.dialect.immediate_bits;
-        let is_auipc = self.lowered.instruction.opcode == "auipc";
+        let is_auipc = self.instruction.opcode == "auipc";
         let value = match relocation(operand) {
             Some((kind, symbol)) if HIGH.contains(&kind) => self.value(symbol)?,
             Some((kind, symbol)) if HIGH_ENTRY.contains(&kind) => {
@@ -179,7 +180,7 @@ impl Reader<'_, '_, '_> {
             self.constant(offset.cast_signed());
             return Ok(());
         }
-        let is_thread_local = self.lowered.instruction.opcode.starts_with("la.tls");
+        let is_thread_local = self.instruction.opcode.starts_with("la.tls");
         let value = self.value(operand)?;
         self.defines(if is_thread_local { Value::UNKNOWN } else { value });
         Ok(())

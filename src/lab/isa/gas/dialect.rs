@@ -3,16 +3,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::lab::block::{Class, Instruction, Isa, Op, Reg};
+use crate::lab::block::{Class, Fill, Instruction, Isa, Op, Reg};
 
 /// Registers 0 to 31 are the integer ones, and the first is always zero.
 pub const ZERO: Reg = Reg(0);
-/// Where the linker puts the symbols. Each symbol is this plus a made-up offset, so that two objects
-/// are disjoint while any pointer, and any address written as a number, may meet either.
-pub const SYMBOLS: Reg = Reg(32);
-/// The address of a symbol whose place the text does not tell.
-pub const ELSEWHERE: Reg = Reg(33);
-/// The first of an instruction set's other registers.
+/// The first of an instruction set's other registers, after `SYMBOLS` and `ELSEWHERE`.
 pub const FIRST_OTHER: u32 = 34;
 pub const HI: Reg = Reg(FIRST_OTHER);
 pub const LO: Reg = Reg(FIRST_OTHER + 1);
@@ -30,7 +25,7 @@ pub enum Flow {
 #[derive(Clone, Copy)]
 pub enum Meaning {
     Pure(Op),
-    Load(u8, fn(u64) -> u64),
+    Load(u8, Fill),
     Store(u8),
     Barrier(Flow),
 }
@@ -64,6 +59,12 @@ pub struct Row {
 pub struct Opcodes(pub FxHashMap<&'static str, SmallVec<[Row; 1]>>);
 
 impl Opcodes {
+    /// The ways to write an opcode, which may be in either case.
+    pub fn rows(&self, name: &str) -> Option<&[Row]> {
+        let rows = self.0.get(name).or_else(|| self.0.get(without_ordering(&name.to_lowercase())));
+        rows.map(SmallVec::as_slice)
+    }
+
     /// `names` and `forms` are lists, parted by spaces; `-` is the form with no operands.
     pub fn add(&mut self, names: &'static str, forms: &'static str, meaning: Meaning) {
         for name in names.split(' ') {
@@ -97,6 +98,13 @@ impl Opcodes {
     pub fn barrier(&mut self, names: &'static str, forms: &'static str, flow: Flow) {
         self.add(names, forms, Meaning::Barrier(flow));
     }
+}
+
+/// An atomic's `.aq` and `.rl` add nothing to a barrier.
+fn without_ordering(name: &str) -> &str {
+    let is_atomic = ["amo", "lr.", "sc."].iter().any(|stem| name.starts_with(stem));
+    let bare = [".aqrl", ".aq", ".rl"].iter().find_map(|suffix| name.strip_suffix(suffix));
+    bare.filter(|_| is_atomic).unwrap_or(name)
 }
 
 const MULTIPLIER: &[&str] =

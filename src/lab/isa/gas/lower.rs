@@ -5,15 +5,15 @@ use std::ops::RangeInclusive;
 use smallvec::SmallVec;
 
 use super::{
-    dialect::{self, Dialect, FIRST_OTHER, Flow, HI, LO, Meaning, Row, SYMBOLS, ZERO},
+    dialect::{self, Dialect, FIRST_OTHER, Flow, HI, LO, Meaning, Row, ZERO},
     expression::{Origin, Value, is_nearby_label},
-    statement::{self, is_name_byte, quoted_name, words},
+    faults::{expected, unknown_opcode, wrong_count},
+    statement::{self, Statement, is_name_byte, quoted_name, words},
     symbols::Symbols,
 };
 use crate::{
     fault::{Fault, Result, excerpt},
-    lab::block::{Access, Instruction, Isa, Op, Operand, Reg},
-    plural::counted,
+    lab::block::{Access, Class, Instruction, Isa, Op, Operand, Reg, SYMBOLS},
 };
 
 /// In the order of their encodings.
@@ -21,103 +21,59 @@ const ROUNDING_MODES: [&str; 6] = ["rne", "rtz", "rdn", "rup", "rmm", "dyn"];
 
 const OUT_OF_RANGE: &str = "is out of range";
 
-pub struct Lowered<'a> {
-    pub instruction: Instruction,
-    pub flow: Flow,
-    pub target: Option<&'a str>,
+/// What every statement of a file is read against.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub text: &'a str,
+    pub statements: &'a [Statement],
+    pub dialect: &'a Dialect,
+    pub symbols: &'a Symbols<'a>,
 }
 
-/// `at` is the statement's index.
-pub fn lower<'a>(
-    dialect: &Dialect,
-    symbols: &Symbols,
-    (name, rest): (&str, &'a str),
-    at: u32,
-    line: u32,
-) -> Result<Lowered<'a>> {
-    let opcodes = &dialect.opcodes.0;
-    let rows = opcodes.get(name).or_else(|| opcodes.get(without_ordering(&name.to_lowercase())));
-    let rows = rows.ok_or_else(|| unknown_opcode(dialect, name))?;
-    let mut written = SmallVec::<[&str; 5]>::new();
-    statement::operands(rest).for_each(|operand| written.push(operand));
-    let mut faults = Vec::new();
-    for row in rows.iter().filter(|row| row.arity == written.len()) {
-        let instruction = Instruction {
-            op: Op::Barrier,
-            opcode: row.name,
-            class: row.class,
-            defs: SmallVec::new(),
-            operands: SmallVec::new(),
-            text: Box::default(),
-            line,
-        };
-        let lowered = Lowered { instruction, flow: Flow::Next, target: None };
-        let (address, op) = ((None, 0), None);
-        let mut reader = Reader { dialect, symbols, at, lowered, address, op, taken: 0 };
-        match reader.read(row, &written) {
-            Ok(()) => {
-                let gap = if rest.is_empty() { "" } else { " " };
-                reader.lowered.instruction.text = [name, gap, rest].concat().into();
-                return Ok(reader.lowered);
-            }
-            Err(fault) => {
-                let is_usual = !row.form.contains('g');
-                faults
-                    .push(((reader.taken, fault.message.ends_with(OUT_OF_RANGE), is_usual), fault));
-            }
+/// Where control goes after an instruction, and the label that it names.
+pub type Transfer<'a> = (Flow, Option<&'a str>);
+
+impl<'a> Source<'a> {
+    /// Makes `instruction` that of statement `at`.
+    pub fn lower(&self, at: u32, instruction: &mut Instruction) -> Result<Transfer<'a>> {
+        let Self { text, dialect, symbols, .. } = *self;
+        let statement = &self.statements[at as usize];
+        let (name, rest) = (statement.name(text), statement.rest(text));
+        let rows = dialect.opcodes.rows(name).ok_or_else(|| unknown_opcode(dialect, name))?;
+        let mut written = SmallVec::<[&str; 5]>::new();
+        statement::operands(rest).for_each(|operand| written.push(operand));
+        let mut faults = Vec::new();
+        for row in rows.iter().filter(|row| row.arity == written.len()) {
+            *instruction = Instruction::bare(row.name, Op::Barrier, row.class);
+            let (transfer, address, op) = ((Flow::Next, None), (None, 0), None);
+            let mut reader =
+                Reader { dialect, symbols, at, instruction, transfer, address, op, taken: 0 };
+            let Err(fault) = reader.read(row, &written) else {
+                let (transfer, gap) = (reader.transfer, if rest.is_empty() { "" } else { " " });
+                instruction.text = [name, gap, rest].into_iter().collect();
+                instruction.line = statement.line;
+                return Ok(transfer);
+            };
+            let is_usual = !row.form.contains('g');
+            faults.push(((reader.taken, fault.message.ends_with(OUT_OF_RANGE), is_usual), fault));
         }
+        // The form that came nearest to fitting is the one that was meant.
+        let nearest = faults.into_iter().max_by_key(|&(fit, _)| fit);
+        Err(nearest.map_or_else(|| wrong_count(rows, written.len()), |(_, fault)| fault))
     }
-    // The form that came nearest to fitting is the one that was meant.
-    let nearest = faults.into_iter().max_by_key(|&(fit, _)| fit);
-    Err(nearest.map_or_else(|| wrong_count(rows, written.len()), |(_, fault)| fault))
 }
 
-/// An atomic's `.aq` and `.rl` add nothing to a barrier.
-fn without_ordering(name: &str) -> &str {
-    let is_atomic = ["amo", "lr.", "sc."].iter().any(|stem| name.starts_with(stem));
-    let bare = [".aqrl", ".aq", ".rl"].iter().find_map(|suffix| name.strip_suffix(suffix));
-    bare.filter(|_| is_atomic).unwrap_or(name)
-}
-
-fn unknown_opcode(dialect: &Dialect, name: &str) -> Fault {
-    let mut known: Vec<&str> = dialect.opcodes.0.keys().copied().collect();
-    known.sort_unstable();
-    let mut fault = Fault::unknown("opcode", name, known);
-    let scope = match dialect.isa {
-        Isa::Mips => "MIPS I integer code".to_owned(),
-        _ => format!("RV{}IMAFD", dialect.bits),
-    };
-    let nearest = if fault.help.ends_with('?') { &fault.help } else { "check its spelling." };
-    fault.help = format!("{nearest} The file is read as {scope}; --isa names another language");
-    fault
-}
-
-fn wrong_count(rows: &[Row], count: usize) -> Fault {
-    let describe = |letter| match letter {
-        b'd' | b's' | b'b' => "REGISTER",
-        b'D' | b'S' => "FLOAT-REGISTER",
-        b'm' => "OFFSET(BASE)",
-        b'p' => "(BASE)",
-        b'a' | b'g' | b'c' => "SYMBOL",
-        b't' => "LABEL",
-        b'r' | b'x' => "NAME",
-        _ => "NUMBER",
-    };
-    let Row { name, form, .. } = rows[0];
-    let wanted: Vec<_> = form.bytes().filter(|&it| dialect::is_written(it)).map(describe).collect();
-    let help = format!("write `{}`", format!("{name} {}", wanted.join(", ")).trim_end());
-    Fault::new(format!("`{name}` does not take {}", counted(count, "operand")), help)
-}
-
-pub(super) fn expected(what: &str, operand: &str, help: &str) -> Fault {
-    Fault::new(format!("expected {what}, found `{}`", excerpt(operand)), help)
+/// A place for [`Source::lower`] to fill.
+pub fn blank() -> Instruction {
+    Instruction::bare("", Op::Barrier, Class::Default)
 }
 
 pub(super) struct Reader<'r, 's, 'a> {
     pub dialect: &'r Dialect,
     pub symbols: &'r Symbols<'s>,
     pub at: u32,
-    pub lowered: Lowered<'a>,
+    pub instruction: &'r mut Instruction,
+    transfer: Transfer<'a>,
     pub address: (Option<Reg>, u64),
     /// Takes the place of the row's, where an operand changes what the instruction does.
     pub op: Option<Op>,
@@ -137,18 +93,18 @@ impl<'a> Reader<'_, '_, 'a> {
         let (base, offset) = (self.address.0, self.address.1 & self.mask());
         let op = match row.meaning {
             Meaning::Pure(op) => op,
-            Meaning::Load(size, extend) => Op::Load(Access { base, offset, size }, extend),
+            Meaning::Load(size, fill) => Op::Load(Access { base, offset, size }, fill),
             Meaning::Store(size) => Op::Store(Access { base, offset, size }),
             Meaning::Barrier(flow) => {
-                let links = !self.lowered.instruction.defs.is_empty();
-                self.lowered.flow = if flow == Flow::Call && !links { Flow::Jump } else { flow };
+                let links = !self.instruction.defs.is_empty();
+                self.transfer.0 = if flow == Flow::Call && !links { Flow::Jump } else { flow };
                 self.op = Some(Op::Barrier);
                 Op::Barrier
             }
         };
-        self.lowered.instruction.op = self.op.unwrap_or(op);
+        self.instruction.op = self.op.unwrap_or(op);
         if matches!(self.op, Some(Op::Barrier)) {
-            self.lowered.instruction.operands.extend(base.map(Operand::Reg));
+            self.instruction.operands.extend(base.map(Operand::Reg));
         }
         Ok(())
     }
@@ -216,17 +172,17 @@ impl<'a> Reader<'_, '_, 'a> {
 
     pub(super) fn constant(&mut self, value: i64) {
         let value = value.cast_unsigned() & self.mask();
-        self.lowered.instruction.operands.push(Operand::Const(value));
+        self.instruction.operands.push(Operand::Const(value));
     }
 
     pub(super) fn reads(&mut self, reg: Reg) {
         let operand = if reg == ZERO { Operand::Const(0) } else { Operand::Reg(reg) };
-        self.lowered.instruction.operands.push(operand);
+        self.instruction.operands.push(operand);
     }
 
     fn writes(&mut self, reg: Reg) {
-        if reg != ZERO && !self.lowered.instruction.defs.contains(&reg) {
-            self.lowered.instruction.defs.push(reg);
+        if reg != ZERO && !self.instruction.defs.contains(&reg) {
+            self.instruction.defs.push(reg);
         }
     }
 
@@ -300,7 +256,7 @@ impl<'a> Reader<'_, '_, 'a> {
             let help = "name the target with a label, so that a block can start there";
             return Err(expected("a label", operand, help));
         }
-        self.lowered.target = Some(label);
+        self.transfer.1 = Some(label);
         Ok(())
     }
 }

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::fault::{Fault, Result, excerpt};
+use crate::{
+    fault::{Fault, Result, excerpt},
+    lab::block::{MOST_INSTRUCTIONS, too_many_instructions},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -92,12 +95,20 @@ pub fn split(text: &str) -> Result<Vec<Statement>> {
     const USUAL_LENGTH: usize = 12;
     let mut scanner = Scanner { text, bytes: text.as_bytes(), at: 0, line: 1 };
     let mut statements = Vec::with_capacity(text.len() / USUAL_LENGTH);
+    let mut instructions = 0;
     while let Some(&byte) = scanner.bytes.get(scanner.at) {
         match byte {
             b'\n' => (scanner.at, scanner.line) = (scanner.at + 1, scanner.line + 1),
             b' ' | b'\t' | b';' | b'\r' | 0x0c => scanner.at += 1,
             _ if scanner.at_comment() => scanner.comment()?,
-            _ => statements.push(scanner.statement()?),
+            _ => {
+                let statement = scanner.statement()?;
+                instructions += usize::from(statement.kind == Kind::Instruction);
+                if instructions > MOST_INSTRUCTIONS {
+                    return Err(too_many_instructions().at_line(statement.line as usize));
+                }
+                statements.push(statement);
+            }
         }
     }
     Ok(statements)

@@ -1,8 +1,11 @@
 //! The F and D extensions. Conversions to integers obey their rounding mode; all else rounds to nearest.
 
-use crate::lab::isa::{
-    arithmetic::{extend, signed},
-    gas::dialect::{Meaning, Opcodes},
+use crate::lab::{
+    block::Fill,
+    isa::{
+        arithmetic::{extend, signed},
+        gas::dialect::{Meaning, Opcodes},
+    },
 };
 
 /// A single sits in a register under 32 ones.
@@ -109,8 +112,8 @@ pub fn add<const BITS: u32>(table: &mut Opcodes) {
     table.compute("fcvt.d.s", "DS DSr", |a, _, _| from_double(single(a).into()));
     table.compute("fmv.x.w fmv.x.s", "dS", |a, _, _| extend::<32>(a));
     table.compute("fmv.w.x fmv.s.x", "Ds", |a, _, _| BOX | a);
-    table.add("flw", "Dm Dgd", Meaning::Load(4, |bytes| BOX | bytes));
-    table.add("fld", "Dm Dgd", Meaning::Load(8, |bytes| bytes));
+    table.add("flw", "Dm Dgd", Meaning::Load(4, Fill::Ones));
+    table.add("fld", "Dm Dgd", Meaning::Load(8, Fill::Zeros));
     table.add("fsw", "Sm Sgd", Meaning::Store(4));
     table.add("fsd", "Sm Sgd", Meaning::Store(8));
     if BITS == 64 {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     fault::Result,
-    lab::block::{Isa, Op, Reg},
+    lab::block::{Fill, Isa, Op, Reg},
 };
 
 const INTEGER: &str = "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 \
@@ -116,11 +116,11 @@ fn integer<const BITS: u32>(table: &mut Opcodes) {
 
 /// A store to a symbol names a register that it overwrites on the way.
 fn memory(table: &mut Opcodes) {
-    table.add("lb", "dm dg", Meaning::Load(1, extend::<8>));
-    table.add("lh", "dm dg", Meaning::Load(2, extend::<16>));
-    table.add("lw", "dm dg", Meaning::Load(4, extend::<32>));
-    table.add("lbu", "dm dg", Meaning::Load(1, |bytes| bytes));
-    table.add("lhu", "dm dg", Meaning::Load(2, |bytes| bytes));
+    table.add("lb", "dm dg", Meaning::Load(1, Fill::Sign));
+    table.add("lh", "dm dg", Meaning::Load(2, Fill::Sign));
+    table.add("lw", "dm dg", Meaning::Load(4, Fill::Sign));
+    table.add("lbu", "dm dg", Meaning::Load(1, Fill::Zeros));
+    table.add("lhu", "dm dg", Meaning::Load(2, Fill::Zeros));
     table.add("sb", "sm sgd", Meaning::Store(1));
     table.add("sh", "sm sgd", Meaning::Store(2));
     table.add("sw", "sm sgd", Meaning::Store(4));
@@ -173,8 +173,8 @@ fn only_64(table: &mut Opcodes) {
     table.compute("divuw", "dss", int::divide_unsigned::<32>);
     table.compute("remw", "dss", int::remainder::<32>);
     table.compute("remuw", "dss", int::remainder_unsigned::<32>);
-    table.add("lwu", "dm dg", Meaning::Load(4, |bytes| bytes));
-    table.add("ld", "dm dg", Meaning::Load(8, |bytes| bytes));
+    table.add("lwu", "dm dg", Meaning::Load(4, Fill::Zeros));
+    table.add("ld", "dm dg", Meaning::Load(8, Fill::Zeros));
     table.add("sd", "sm sgd", Meaning::Store(8));
     table.barrier("lr.d", "dp", Flow::Next);
     let atomics = "sc.d amoswap.d amoadd.d amoand.d amoor.d amoxor.d amomin.d amomax.d amominu.d \

@@ -1,0 +1,45 @@
+//! Dependences that assembly has and does not spell out.
+
+use super::{dialect::Dialect, lower::Source};
+use crate::lab::block::{Instruction, Isa, Op, Operand, Reg, SYMBOLS};
+
+/// A signal may overwrite all that lies below the stack pointer, and any pointer may point into
+/// the frame. So where the stack pointer moves, every access reads it.
+pub fn frame(source: Source<'_>, function: &str, instructions: &mut [Instruction]) {
+    let pointer = source.dialect.stack_pointer;
+    let in_function = source.symbols.is_function(function);
+    // A textbook's `ld x2, 8(x31)` has no stack in mind.
+    let moves = |it: &Instruction| {
+        let adjusts = || matches!(it.op, Op::Add | Op::Sub) && it.reads().any(|reg| reg == pointer);
+        it.defs.contains(&pointer) && (in_function || it.text.contains("sp") || adjusts())
+    };
+    // Bare MIPS lines are a block as `gcc272` sees it, with $29 a register like any other.
+    let is_bare = source.dialect.isa == Isa::Mips && function.is_empty();
+    if !is_bare && instructions.iter().any(moves) {
+        let base = |it: &Instruction| it.access().and_then(|access| access.base);
+        add_read(instructions, pointer, |it| {
+            base(it).is_some_and(|it| it != pointer && it != SYMBOLS)
+        });
+    }
+}
+
+/// The assembler may reach any symbol through the global pointer.
+pub fn globals(dialect: &Dialect, instructions: &mut [Instruction]) {
+    if let Some(pointer) = dialect.global_pointer
+        && instructions.iter().any(|instruction| instruction.defs.contains(&pointer))
+    {
+        add_read(instructions, pointer, |it| it.access().is_some() || it.opcode == "la");
+    }
+}
+
+/// Makes a barrier of an instruction.
+pub fn pin(instruction: &mut Instruction) {
+    let base = instruction.access().and_then(|access| access.base);
+    instruction.operands.extend(base.map(Operand::Reg));
+    instruction.op = Op::Barrier;
+}
+
+fn add_read(instructions: &mut [Instruction], reg: Reg, needs_it: impl Fn(&Instruction) -> bool) {
+    let needy = instructions.iter_mut().filter(|instruction| needs_it(instruction));
+    needy.for_each(|instruction| instruction.operands.push(Operand::Reg(reg)));
+}
