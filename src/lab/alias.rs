@@ -113,13 +113,13 @@ impl<'a> Tracker<'a> {
 
     fn result(&mut self, op: Op, operands: [Address; 3], position: usize, reg: Reg) -> Address {
         let [a, b, _] = operands;
-        let Some(folded) = eval::compute(op, operands.map(|operand| operand.offset)) else {
-            return self.unknown();
-        };
+        if operands.iter().all(|operand| operand.root == CONSTANT)
+            && let Some(folded) = eval::compute(op, operands.map(|operand| operand.offset))
+        {
+            return constant(folded[position] & self.block.mask_of(reg));
+        }
         match op {
-            _ if operands.iter().all(|operand| operand.root == CONSTANT) => {
-                constant(folded[position] & self.block.mask_of(reg))
-            }
+            Op::Load(..) | Op::Store(_) | Op::Output(_) | Op::Exit | Op::Barrier => self.unknown(),
             Op::Mov => a,
             Op::Add if b.root == CONSTANT => self.shifted(a, b.offset),
             Op::Add if a.root == CONSTANT => self.shifted(b, a.offset),

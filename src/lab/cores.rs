@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-pub fn is_worth_it(instructions: usize) -> bool {
+fn is_worth_it(instructions: usize) -> bool {
     instructions >= 4096
 }
 
@@ -21,6 +21,13 @@ pub fn each<T: Send, U: Send>(blocks: Vec<T>, work: impl Fn(T) -> U + Send + Syn
     match blocks.len() < 2 * BATCH {
         true => blocks.into_iter().map(work).collect(),
         false => blocks.into_par_iter().with_min_len(BATCH).map(work).collect(),
+    }
+}
+
+/// Drops what belongs to a block of this size. Nobody need wait while much memory is freed.
+pub fn discard(instructions: usize, done_with: impl Send + 'static) {
+    if is_worth_it(instructions) {
+        rayon::spawn(move || drop(done_with));
     }
 }
 

@@ -33,10 +33,11 @@ pub struct Problem {
     pub tasks: Vec<Task>,
     predecessors: Adjacency,
     successors: Adjacency,
+    heights: Vec<u32>,
 }
 
 impl Problem {
-    /// `edges` gives (from, to, delay), each pair once.
+    /// `edges` gives (from, to, delay), each pair once, and all into a node before any out of it.
     pub fn new(
         width: u32,
         units: Vec<u32>,
@@ -46,9 +47,13 @@ impl Problem {
     ) -> Self {
         let nodes = tasks.len() + junctions;
         let reversed = edges.clone().map(|(from, to, delay)| (to, from, delay));
-        let (predecessors, successors) =
-            both(nodes, || Adjacency::new(nodes, reversed), || Adjacency::new(nodes, edges));
-        Self { width, units, tasks, predecessors, successors }
+        let forward = edges.clone();
+        let ((predecessors, heights), successors) = both(
+            nodes,
+            || (Adjacency::new(nodes, reversed), heights(&tasks, nodes, edges)),
+            || Adjacency::new(nodes, forward),
+        );
+        Self { width, units, tasks, predecessors, successors, heights }
     }
 
     /// Instructions and junctions.
@@ -73,22 +78,22 @@ impl Problem {
     }
 
     /// The longest delay path that starts at each node, the last latency included.
-    pub fn heights(&self) -> Vec<u32> {
-        let mut heights: Vec<u32> = self.tasks.iter().map(|task| task.latency).collect();
-        self.longest_paths(&self.successors, (0..self.tasks.len() as u32).rev(), &mut heights);
-        heights
+    pub fn heights(&self) -> &[u32] {
+        &self.heights
     }
 
     /// The longest delay path that ends at each node: its earliest start.
     pub fn depths(&self) -> Vec<u32> {
-        let mut depths = vec![0; self.tasks.len()];
-        self.longest_paths(&self.predecessors, 0..self.tasks.len() as u32, &mut depths);
+        let (mut depths, mut arrivals) = (vec![0; self.tasks.len()], Arrivals::new(self));
+        for node in 0..self.tasks.len() {
+            depths[node] = arrivals.latest(node as u32, &depths);
+        }
         depths
     }
 
     /// The cycles that the block takes with no limit on units, width or order.
     pub fn critical_path(&self) -> u32 {
-        self.heights().into_iter().max().unwrap_or(0)
+        self.heights.iter().copied().max().unwrap_or(0)
     }
 
     /// The largest start + latency.
@@ -102,38 +107,37 @@ impl Problem {
         self.tasks.iter().for_each(|task| demand[task.unit as usize] += u64::from(task.busy));
         demand
     }
-
-    fn longest_paths(
-        &self,
-        links: &Adjacency,
-        order: impl Iterator<Item = u32>,
-        paths: &mut [u32],
-    ) {
-        let mut reach = Reach::along(links, self.tasks.len());
-        for node in order {
-            paths[node as usize] = paths[node as usize].max(reach.latest(node, paths));
-        }
-    }
 }
 
-/// Follows a node's links, also through junctions, each of which is worked out once.
-pub struct Reach<'a> {
-    links: &'a Adjacency,
+fn heights(
+    tasks: &[Task],
+    nodes: usize,
+    edges: impl DoubleEndedIterator<Item = (u32, u32, u32)>,
+) -> Vec<u32> {
+    let mut heights = vec![0; nodes];
+    heights.iter_mut().zip(tasks).for_each(|(height, task)| *height = task.latency);
+    for (from, to, delay) in edges.rev() {
+        heights[from as usize] = heights[from as usize].max(heights[to as usize] + delay);
+    }
+    heights.truncate(tasks.len());
+    heights
+}
+
+/// When all that a node waits for has arrived. Each junction is worked out once.
+pub struct Arrivals<'a> {
+    problem: &'a Problem,
     junctions: Vec<Option<u32>>,
 }
 
-impl<'a> Reach<'a> {
-    pub fn of_predecessors(problem: &'a Problem) -> Self {
-        Self::along(&problem.predecessors, problem.tasks.len())
+impl<'a> Arrivals<'a> {
+    pub fn new(problem: &'a Problem) -> Self {
+        Self { problem, junctions: vec![None; problem.nodes() - problem.tasks.len()] }
     }
 
-    fn along(links: &'a Adjacency, instructions: usize) -> Self {
-        Self { links, junctions: vec![None; links.starts.len() - 1 - instructions] }
-    }
-
-    /// The largest of each linked instruction's time plus the delay to it.
+    /// `times` holds the start of each instruction before `node`.
+    #[inline]
     pub fn latest(&mut self, node: u32, times: &[u32]) -> u32 {
-        self.links.of(node).iter().fold(0, |latest, link| {
+        self.problem.predecessors(node).iter().fold(0, |latest, link| {
             let time = times.get(link.node as usize).copied();
             latest.max(time.unwrap_or_else(|| self.junction(link.node, times)) + link.delay)
         })

@@ -3,7 +3,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
 
-use super::problem::{Problem, Reach};
+use super::problem::{Arrivals, Problem};
 
 #[derive(Clone, Debug)]
 pub struct Timing {
@@ -25,14 +25,14 @@ pub struct Stall {
 
 pub fn time(problem: &Problem, order: &[u32]) -> Timing {
     let mut starts = vec![0; order.len()];
-    let mut reach = Reach::of_predecessors(problem);
+    let mut arrivals = Arrivals::new(problem);
     // For each unit, when each of its copies that has been used is free again.
     let mut held: Vec<BinaryHeap<Reverse<u32>>> = vec![BinaryHeap::new(); problem.units.len()];
     let (mut cycle, mut started) = (0, 0);
     for &node in order {
         let task = problem.task(node);
         let mut start =
-            reach.latest(node, &starts).max(cycle + u32::from(started == problem.width));
+            arrivals.latest(node, &starts).max(cycle + u32::from(started == problem.width));
         let copies = &mut held[task.unit as usize];
         if copies.len() < problem.units[task.unit as usize] as usize {
             copies.push(Reverse(start + task.busy));

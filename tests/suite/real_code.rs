@@ -1,5 +1,6 @@
 //! RISC-V, MIPS and ILOC through `course run`.
 
+use course::lab::block::MOST_INSTRUCTIONS;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Ran, Sandbox, fixture};
@@ -88,6 +89,20 @@ fn bad_lines_stop_the_run() {
     for (name, code, cause) in cases {
         run(name, code, "").exits(2).complains(&format!("{name}:2: ")).complains(cause);
     }
+}
+
+#[test]
+fn of_many_bad_lines_in_a_long_file_the_first_is_reported() {
+    let good = "add a0, a0, a1\n".repeat(5000);
+    let code = format!("{good}lw a0, 9999(a1)\n{good}beqz a0, 7\n{}", "frob\n".repeat(5000));
+    run("a.s", &code, "").exits(2).complains("a.s:5001: ").complains("out of range");
+}
+
+#[test]
+fn the_instruction_that_is_one_too_many_is_refused_on_its_line() {
+    let code = "nop\n".repeat(MOST_INSTRUCTIONS + 5);
+    let place = format!("a.s:{}: over", MOST_INSTRUCTIONS + 1);
+    run("a.s", &code, "--isa riscv").exits(2).complains(&place);
 }
 
 #[test]

@@ -48,10 +48,7 @@ impl Request {
             if self.emit {
                 return Ok((report, Some(Box::new(subject.block))));
             }
-            if cores::is_worth_it(subject.block.len()) {
-                // Nobody need wait while it is freed.
-                rayon::spawn(move || drop(subject));
-            }
+            cores::discard(subject.block.len(), subject);
             Ok((report, None))
         };
         // Collected in order, so that the first fault is the one reported.

@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
 
     /// The least distance between the starts of the edge's ends.
     pub fn delay(&self, edge: &Edge) -> u32 {
-        self.graph.delay(edge, |node| self.problem.task(node).latency, self.machine.anti_delay)
+        self.graph.delay(edge, &self.problem.tasks, self.machine.anti_delay)
     }
 
     /// `order` is a permutation of the source indices.

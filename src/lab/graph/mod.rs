@@ -6,6 +6,8 @@ mod ordering;
 mod registers;
 mod rule;
 
+use std::cmp::Reverse;
+
 use edges::Edges;
 pub use rule::{Rule, RuleSet};
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     alias::Tracker,
     block::{Block, Op},
+    cores,
     machine::Machine,
     problem::{Problem, Task},
 };
@@ -81,9 +84,9 @@ pub struct Edge {
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub order: Vec<u32>,
-    /// Each pair once.
+    /// Each pair once, and all into a node before any out of it.
     pub edges: Vec<Edge>,
-    /// For each junction, one of the nodes after it. They all have one opcode.
+    /// For each junction, the first of the nodes after it. They all have one opcode.
     junctions: Vec<u32>,
 }
 
@@ -130,7 +133,12 @@ impl Graph {
     /// Adds edges between instructions, each to a higher node.
     pub fn extend(&mut self, more: impl IntoIterator<Item = Edge>) {
         self.edges.extend(more);
-        self.edges.sort_by_key(|edge| (edge.to, edge.from));
+        // The edges into a junction stand just before those into the first node after it.
+        let first_after = |node: u32| {
+            let junction = (node as usize).checked_sub(self.order.len());
+            junction.map_or(node, |junction| self.junctions[junction])
+        };
+        self.edges.sort_by_key(|edge| (first_after(edge.to), Reverse(edge.to), edge.from));
         self.edges.dedup_by(|later, kept| {
             let same = (later.from, later.to) == (kept.from, kept.to);
             if same {
@@ -147,16 +155,22 @@ impl Graph {
 
     /// `tasks` are by node.
     pub fn with_tasks(&self, tasks: Vec<Task>, machine: &Machine) -> Problem {
-        let latencies: Vec<u32> = tasks.iter().map(|task| task.latency).collect();
-        let delay = |edge| self.delay(edge, |node| latencies[node as usize], machine.anti_delay);
-        let edges = self.edges.iter().map(|edge| (edge.from, edge.to, delay(edge)));
+        // A machine has no delay over `MOST_CYCLES`.
+        let delay = |edge: &Edge| self.delay(edge, &tasks, machine.anti_delay) as u16;
+        let delays = cores::map(tasks.len(), &self.edges, delay);
+        let edges =
+            self.edges.iter().zip(&delays).map(|(edge, &it)| (edge.from, edge.to, it.into()));
         let units = machine.units.iter().map(|&(_, count)| count).collect();
         Problem::new(machine.width, units, tasks, self.junctions.len(), edges)
     }
 
     /// A junction has the latency of the nodes after it.
-    pub(super) fn delay(&self, edge: &Edge, latency: impl Fn(u32) -> u32, anti_delay: u32) -> u32 {
-        let latency = |node| latency(self.junction(node).map_or(node, |it| self.junctions[it]));
+    #[inline]
+    pub(super) fn delay(&self, edge: &Edge, tasks: &[Task], anti_delay: u32) -> u32 {
+        let latency = |node: u32| match tasks.get(node as usize) {
+            Some(task) => task.latency,
+            None => tasks[self.junctions[node as usize - tasks.len()] as usize].latency,
+        };
         edge.rules.delay(latency(edge.from), latency(edge.to), anti_delay)
     }
 

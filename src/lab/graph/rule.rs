@@ -88,6 +88,7 @@ impl RuleSet {
         Rule::ALL.into_iter().filter(move |&rule| self.contains(rule))
     }
 
+    #[inline]
     pub fn delay(self, first_latency: u32, second_latency: u32, anti_delay: u32) -> u32 {
         let when = |[one, other]: [Rule; 2], delay| {
             // Which rules fire is too irregular for a branch.

@@ -52,7 +52,7 @@ fn dag_of(problem: &Problem) -> Dag {
         let kept = |node| if is_searched { of(problem, node) } else { &[] };
         (0..count).map(|node| kept(node).iter().map(link)).collect()
     };
-    let paths = problem.depths().into_iter().zip(problem.heights());
+    let paths = problem.depths().into_iter().zip(problem.heights().iter().copied());
     let tasks = problem.tasks.iter().zip(paths).map(|(task, (depth, height))| Task {
         unit: task.unit as usize,
         busy: task.busy as Time,

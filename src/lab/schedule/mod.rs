@@ -1,5 +1,6 @@
 //! The schedulers: four list algorithms over one ready list, and the way in to the others.
 
+mod calendar;
 mod entry;
 mod frontier;
 mod picker;
@@ -7,8 +8,7 @@ mod pressure;
 mod reservations;
 mod scheduler;
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
+use calendar::Calendar;
 use frontier::Frontier;
 use picker::Picker;
 pub use picker::{Decisions, Step};
@@ -61,8 +61,8 @@ impl Scheduler {
         let nodes = match self.algorithm {
             Algorithm::List => in_order_of_picks(problem, &mut picker),
             Algorithm::Dragon => order_by_start(&into_first_free_cycles(problem, &mut picker)),
-            Algorithm::Cycle => order_by_start(&cycle_by_cycle(problem, &mut picker, false)),
-            Algorithm::Backward => order_by_start(&cycle_by_cycle(problem, &mut picker, true)),
+            Algorithm::Cycle => cycle_by_cycle(problem, &mut picker, false),
+            Algorithm::Backward => cycle_by_cycle(problem, &mut picker, true),
             Algorithm::Gcc272 => {
                 let pass = pass.insert(Pass::run(told.block, &told.graph.order, record_steps));
                 pass.order.iter().map(|&node| node as u32).collect()
@@ -116,33 +116,29 @@ fn into_first_free_cycles(problem: &Problem, picker: &mut Picker<'_>) -> Vec<u32
 
 /// Going backward, a cycle is the distance from an instruction's start to the block's end.
 fn cycle_by_cycle(problem: &Problem, picker: &mut Picker<'_>, backward: bool) -> Vec<u32> {
-    let mut due = BinaryHeap::new();
-    let mut frontier = Frontier::new(problem, backward, |node, at| due.push(Reverse((at, node))));
+    let mut calendar = Calendar::new(problem.tasks.len());
+    let mut frontier = Frontier::new(problem, backward, |node, at| calendar.add(node, at));
     let mut reservations = Reservations::new(problem, backward);
-    let mut cycles = vec![0; problem.tasks.len()];
+    let mut order = Vec::with_capacity(problem.tasks.len());
     let mut cycle = 0;
-    loop {
-        while let Some(&Reverse((_, node))) = due.peek().filter(|Reverse((at, _))| *at <= cycle) {
-            due.pop();
-            picker.offer(node);
-        }
-        if reservations.is_full(cycle) {
-            cycle += 1;
-        } else if let Some(node) = picker.pick(|task| reservations.has_unit(task, cycle)) {
+    while order.len() < problem.tasks.len() {
+        let earlier = order.len();
+        calendar.take(cycle, |node| picker.offer(node));
+        while !reservations.is_full(cycle)
+            && let Some(node) = picker.pick(|task| reservations.has_unit(task, cycle))
+        {
             reservations.reserve(problem.task(node), cycle);
             picker.note_cycle(cycle);
-            cycles[node as usize] = cycle;
-            frontier.place(node, cycle, &mut |node, at| due.push(Reverse((at, node))));
-        } else if !picker.is_empty() {
-            cycle += 1;
-        } else if let Some(&Reverse((at, _))) = due.peek() {
-            cycle = at;
-        } else {
-            break;
+            order.push(node);
+            frontier.place(node, cycle, &mut |node, at| calendar.add(node, at));
+            calendar.take(cycle, |node| picker.offer(node));
         }
+        // One cycle's instructions are written as in the source.
+        order[earlier..].sort_unstable_by_key(|&node| if backward { !node } else { node });
+        cycle = if picker.is_empty() { calendar.next_after(cycle) } else { cycle + 1 };
     }
     if backward {
-        cycles.iter_mut().for_each(|distance| *distance = cycle - *distance);
+        order.reverse();
     }
-    cycles
+    order
 }

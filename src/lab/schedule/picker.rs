@@ -150,17 +150,17 @@ impl<'a> Picker<'a> {
 }
 
 fn figures(key: Key, Told { graph, problem, .. }: Told<'_>) -> Vec<i32> {
-    let signed = |figures: Vec<u32>| figures.into_iter().map(|figure| figure as i32).collect();
+    let signed = |figures: &[u32]| figures.iter().map(|&figure| figure as i32).collect();
     match key {
         Key::Height => signed(problem.heights()),
-        Key::Depth => signed(problem.depths()),
+        Key::Depth => signed(&problem.depths()),
         Key::Successors => {
             (0..problem.tasks.len() as u32).map(|node| fan_out(problem, node)).collect()
         }
         Key::Resource => scarcity(problem),
         Key::Pressure => Vec::new(),
         Key::Index => graph.order.iter().map(|&index| -(index as i32)).collect(),
-        Key::IndexHi => signed(graph.order.clone()),
+        Key::IndexHi => signed(&graph.order),
     }
 }
 

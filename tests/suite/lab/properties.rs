@@ -148,6 +148,9 @@ proptest! {
         let [direct, joined] = [&small, &large].map(|it| Checker::new(it, &machine, Options::default()).unwrap());
         prop_assume!(joined.problem.nodes() > large.len());
         prop_assert_eq!(&joined.problem.heights()[..small.len()], direct.problem.heights());
+        let mut extended = joined.graph.clone();
+        extended.extend([]);
+        prop_assert_eq!(extended.on(&large, &machine).heights().to_vec(), joined.problem.heights());
         for mut order in orders(&large, &joined.graph) {
             order.retain(|&index| (index as usize) < small.len());
             prop_assert_eq!(order.len(), small.len());

@@ -54,8 +54,17 @@ impl Value {
 const OUTSIDE: u32 = 1 << 31;
 const MOST_NESTING: u32 = 64;
 
-/// With the assembler's precedence, which is not C's: `|`, `&` and `^` bind tighter than `+`.
-const OPERATORS: [&[&str]; 3] = [&["+", "-"], &["|", "&", "^"], &["*", "/", "%", "<<", ">>"]];
+/// The operator that `text` starts with, and how tightly it binds. The order is not C's.
+fn operator(text: &str) -> Option<(&str, u8)> {
+    let (length, binding) = match text.as_bytes() {
+        [b'+' | b'-', ..] => (1, 1),
+        [b'|' | b'&' | b'^', ..] => (1, 2),
+        [b'*' | b'/' | b'%', ..] => (1, 3),
+        [b'<', b'<', ..] | [b'>', b'>', ..] => (2, 3),
+        _ => return None,
+    };
+    Some((&text[..length], binding))
+}
 
 pub fn evaluate(text: &str, symbol: &mut dyn FnMut(&str) -> Value) -> Result<Value> {
     let mut parser = Parser { rest: text, symbol, nesting: 0 };
@@ -76,13 +85,12 @@ impl Parser<'_> {
         self.rest.strip_prefix(token).map(|rest| self.rest = rest.trim_ascii_start()).is_some()
     }
 
-    fn binary(&mut self, level: usize) -> Option<Value> {
-        let Some(operators) = OPERATORS.get(level) else { return self.unary() };
-        let mut left = self.binary(level + 1)?;
-        while !self.rest.is_empty()
-            && let Some(operator) = operators.iter().find(|operator| self.take(operator))
-        {
-            left = apply(operator, left, self.binary(level + 1)?)?;
+    /// Takes the operators that bind tighter than `above`.
+    fn binary(&mut self, above: u8) -> Option<Value> {
+        let mut left = self.unary()?;
+        while let Some((operator, binding)) = operator(self.rest).filter(|it| it.1 > above) {
+            self.take(operator);
+            left = apply(operator, left, self.binary(binding)?)?;
         }
         Some(left)
     }

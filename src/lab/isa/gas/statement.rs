@@ -153,9 +153,7 @@ impl Scanner<'_> {
     }
 
     fn skip(&mut self, wanted: impl Fn(u8) -> bool) {
-        while self.bytes.get(self.at).is_some_and(|&byte| wanted(byte)) {
-            self.at += 1;
-        }
+        self.at += self.bytes[self.at..].iter().take_while(|&&byte| wanted(byte)).count();
     }
 
     fn statement(&mut self) -> Result<Statement> {
