@@ -123,7 +123,9 @@ impl Exercise {
         }
         Ok(Self {
             name: name.to_owned(),
-            title: title.unwrap_or_else(|| name.to_owned()),
+            title: title
+                .filter(|title| !title.trim().is_empty())
+                .unwrap_or_else(|| name.to_owned()),
             position: position.unwrap_or(u32::MAX),
             points: points.map_or(1.0, Spanned::into_inner),
             chapter,

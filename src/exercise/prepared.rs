@@ -106,7 +106,7 @@ impl Prepared {
         if self.exercise.kind != Kind::Scheduler {
             typed::require_something(&answer, &self.task.how())?;
         }
-        self.task.grade(&answer)
+        self.task.grade(&typed::plain(&answer))
     }
 
     /// The block, where an answer is an order of it.

@@ -1,6 +1,9 @@
 //! Answers as people type them.
 
+use std::iter;
+
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     fault::{Fault, Result, excerpt},
@@ -36,8 +39,23 @@ pub fn without_arrows(text: &str) -> String {
     ["-->", "->", "=>", "→"].iter().fold(text.to_owned(), |text, arrow| text.replace(arrow, " "))
 }
 
+/// Without what a word processor or an East Asian keyboard puts in place of ASCII, or hides in it.
+pub fn plain(text: &str) -> String {
+    let plain = |c| match c {
+        '！'..='～' => iter::once(c).nfkc().next(),
+        '“' | '”' | '„' => Some('"'),
+        '‘' | '’' => Some('\''),
+        '、' => Some(','),
+        '−' => Some('-'),
+        '\u{200b}' | '\u{2060}' | '\u{feff}' => None,
+        _ => Some(c),
+    };
+    text.chars().filter_map(plain).collect()
+}
+
 /// Without what two spellings of one thing may differ in.
 pub fn squeezed(text: &str) -> String {
+    let text = plain(text);
     let kept = text.chars().filter(|&c| !c.is_whitespace() && !",`".contains(c));
     kept.flat_map(char::to_lowercase).collect()
 }

@@ -122,6 +122,9 @@ fn a_prediction_earns_a_share_and_gives_nothing_away() {
     let wrong = one.grades("6\n0.57\nno\n0 1 2 3", 1);
     assert!(wrong.json()["score"] == 0.75 && !wrong.stdout.contains("is 7"), "{wrong:?}");
     one.grades("seven\n0.57\nno\n0 1 2 3", 2).complains("not a number");
+    one.grades("path：７,\n0.57\n“no”\u{200b}\n0，1，2、3", 0);
+    one.grades("7\n0.57\nno\n0-1-2-3", 2).complains("not a list of numbers");
+    one.grades("7\n0.57\nno\nnone", 1);
     one.grades("path = 7", 2).complains("`ilp` has no value");
 }
 

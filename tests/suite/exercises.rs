@@ -70,6 +70,7 @@ fn an_order_is_taken_as_people_type_it() {
     for answer in [
         "[0, 1, 2, 5, 3, 6, 4, 7]",
         "\u{feff}0\r\n1\r\n2\r\n5\r\n3\r\n6\r\n4\r\n7\r\n",
+        "０，１，２，５，３，６，４，７\u{200b}",
         "order = (0,1,2,5,3,6,4,7) // mine",
         "{\"order\": [0,1,2,5,3,6,4,7]}",
         "{\n  \"order\": [\n 0,1,2,5,\n3,6,4,7\n]\n}",

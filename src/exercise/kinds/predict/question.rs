@@ -74,6 +74,11 @@ impl Question {
                 _ => Err(unreadable("yes or no")),
             },
             _ if said_words.is_empty() => Ok(self.written == "none"),
+            Value::Array(items)
+                if items.iter().any(Value::is_number) && !are_numbers(&said_words) =>
+            {
+                Err(unreadable("a list of numbers, such as 2 0 1"))
+            }
             _ => Ok(said_words == words(&self.written)),
         }
     }
@@ -92,13 +97,21 @@ impl Question {
 /// A unit may follow it, as in `9 cycles`. A second guess may not.
 fn one_number(text: &str) -> Option<f64> {
     let (number, unit) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    let number = number.trim_matches(['"', '%']).trim_end_matches('.').parse::<f64>().ok();
+    let number = number
+        .trim_matches(['"', '\'', '`', '*', '%'])
+        .trim_end_matches(['.', ','])
+        .parse::<f64>()
+        .ok();
     number.filter(|number| number.is_finite() && !unit.contains(char::is_numeric))
 }
 
+fn are_numbers(words: &[String]) -> bool {
+    words == ["none"] || words.iter().all(|word| word.parse::<f64>().is_ok())
+}
+
 fn words(text: &str) -> Vec<String> {
-    let text = typed::without_arrows(text).to_lowercase();
-    let words = text.split(|c: char| c.is_whitespace() || ",;[](){}\"'`".contains(c));
+    let text = typed::without_arrows(&typed::plain(text)).to_lowercase();
+    let words = text.split(|c: char| c.is_whitespace() || ",;[](){}\"'`*".contains(c));
     let words = words.map(|word| word.trim_end_matches('.'));
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
