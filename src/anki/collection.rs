@@ -1,7 +1,7 @@
 //! What a package holds, in Anki's own terms.
 
 use super::note_type::NoteType;
-use crate::flash::time::Day;
+use crate::{flash::time::Day, store::run_of};
 
 /// Between a note's fields.
 pub const SEPARATOR: char = '\u{1f}';
@@ -18,8 +18,14 @@ pub struct Collection {
     pub notes: Vec<NoteRow>,
     /// When read, by note and then by ordinal.
     pub cards: Vec<CardRow>,
-    /// When read, by card and then by time.
+    /// When read, there are none: a package's [`Log`](super::package::Log) has them.
     pub reviews: Vec<ReviewRow>,
+}
+
+impl Collection {
+    pub fn cards_of(&self, note: &NoteRow) -> &[CardRow] {
+        run_of(&self.cards, note.id, |card| card.note)
+    }
 }
 
 #[derive(Default)]

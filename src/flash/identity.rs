@@ -269,6 +269,9 @@ impl<'a> Matching<'a> {
                 groups.entry(key(&self.old[old])).or_default().0.push(old);
             }
         }
+        if groups.is_empty() {
+            return Vec::new();
+        }
         for (new, note) in self.new.iter().enumerate() {
             if self.partner[new].is_none()
                 && let Some(group) = groups.get_mut(&key(note))

@@ -5,6 +5,7 @@ use rusqlite::{Row, types::ValueRef};
 use super::{
     Store, Writer,
     notes::{Note, NoteKey, Revision, gaps, stored_and_new},
+    run_of,
 };
 use crate::{
     fault::Result,
@@ -62,8 +63,7 @@ impl Store {
 
 /// Those of one note, among cards in the order of their keys.
 pub fn of_note(cards: &[Card], note: NoteKey) -> &[Card] {
-    let from = &cards[cards.partition_point(|card| card.key.note < note)..];
-    &from[..from.iter().take_while(|card| card.key.note == note).count()]
+    run_of(cards, note, |card| card.key.note)
 }
 
 impl Writer<'_> {

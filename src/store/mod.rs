@@ -10,6 +10,7 @@ pub mod cards;
 pub mod decks;
 mod exports;
 mod failure;
+mod journal;
 pub mod notes;
 mod open;
 mod parameters;
@@ -182,4 +183,10 @@ impl Writer<'_> {
             rows.into_iter().try_for_each(|row| statement.execute(row).map(drop))
         }))
     }
+}
+
+/// The rows that have this key, among rows in the order of their keys.
+pub fn run_of<T, Key: Ord>(rows: &[T], key: Key, key_of: impl Fn(&T) -> Key) -> &[T] {
+    let from = &rows[rows.partition_point(|row| key_of(row) < key)..];
+    &from[..from.iter().take_while(|row| key_of(row) == key).count()]
 }

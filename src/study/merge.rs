@@ -1,6 +1,11 @@
 //! Taking in reviews that were made elsewhere.
 
-use rayon::prelude::*;
+use std::{
+    panic,
+    sync::mpsc::{self, Sender},
+    thread,
+};
+
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -16,7 +21,7 @@ use crate::{
         scheduler::Scheduler,
         time::Time,
     },
-    store::{Store, cards::CardKey, notes::NoteKey},
+    store::{Store, Writer, cards::CardKey, notes::NoteKey},
 };
 
 /// What another program knows of one card.
@@ -30,52 +35,51 @@ pub struct History {
     pub suspended: bool,
 }
 
-/// A card that gains a review.
+/// What becomes of one card.
 struct Change {
     key: CardKey,
+    /// Its whole log and its state, unless it gains none.
+    merged: Option<(Vec<Review>, Progress)>,
     added: usize,
-    log: Vec<Review>,
-    progress: Progress,
+    suspended: bool,
 }
 
 type Logs = FxHashMap<CardKey, Vec<Review>>;
 
+/// So many cards' reviews are stored while the next are worked out.
+const BATCH: usize = 2048;
+
 impl Collection {
-    /// Adds the reviews that the log lacks and counts them, rebuilds their cards' states, and takes
-    /// in the decks: all or nothing. The caller then writes the `new` ones, and says so with
-    /// [`Self::note_written`].
+    /// Takes in the decks, adds the reviews that the log lacks and counts them, and rebuilds their
+    /// cards' states: all or nothing. The caller then writes the `new` decks, and says so with
+    /// [`Self::note_written`]. Another thread asks for the `histories` while this one stores notes.
     pub fn merge(
         &self,
-        histories: &[History],
         (old, new): (&[DeckFile], &[DeckFile]),
+        histories: impl FnOnce() -> Result<Vec<History>> + Send,
         now: Time,
     ) -> Result<usize> {
         let listing = Listing::in_memory(&self.course.files, old, new);
-        self.store.write(now, |store| {
+        let scheduler = &self.scheduler;
+        self.store.write_much(now, |store| {
             let update = Update::plan(store, &listing)?;
-            let (ids, logs, scheduler) = (store.all_ids()?, logs(store)?, &self.scheduler);
-            let (mut cards, mut changes) = (Vec::new(), Vec::new());
-            rayon::in_place_scope(|scope| {
-                scope.spawn(|_| {
+            let (ids, logs) = (store.all_ids()?, logs(store)?);
+            let (sender, batches) = mpsc::channel();
+            let mut changes = Vec::new();
+            thread::scope(|scope| {
+                let worker = scope.spawn(|| {
                     let stored = ids.iter().map(|(key, id)| (id.as_str(), *key));
-                    cards = keyed(histories, stored.chain(update.ids()));
-                    changes = changes_to(&cards, &logs, scheduler);
+                    let keys = stored.chain(update.ids()).collect();
+                    histories().map(|them| work_out(them, &keys, &logs, scheduler, sender))
                 });
-                update.write_notes(store)
+                update.write_notes(store)?;
+                for batch in batches {
+                    store.put_reviews(batch.iter().flat_map(Change::reviews))?;
+                    changes.extend(batch);
+                }
+                write_cards(store, &update, &changes)?;
+                worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
             })?;
-            store.put_reviews(
-                changes.iter().flat_map(|it| it.log.iter().map(|&review| (it.key, review))),
-            )?;
-            let mut unwritten: Vec<_> = changes.iter().map(|it| Some(it.progress)).collect();
-            update.write_cards(store, |key| {
-                let at = changes.binary_search_by_key(&key, |change| change.key).ok();
-                at.and_then(|at| unwritten[at].take()).unwrap_or_default()
-            })?;
-            let others = changes.iter().zip(unwritten);
-            store.set_progress(others.filter_map(|(it, progress)| Some((it.key, progress?))))?;
-            for &(key, _) in cards.iter().filter(|(_, history)| history.suspended) {
-                store.set_suspended(key, true)?;
-            }
             let added = changes.iter().map(|change| change.added).sum();
             // Another core frees these during the commit.
             rayon::spawn(move || drop((changes, ids, logs)));
@@ -96,26 +100,48 @@ fn logs(store: &Store) -> Result<Logs> {
     Ok(logs)
 }
 
-/// In the order of their keys.
-fn keyed<'a, 'b>(
-    histories: &'a [History],
-    ids: impl Iterator<Item = (&'b str, NoteKey)>,
-) -> Vec<(CardKey, &'a History)> {
-    let keys: FxHashMap<_, _> = ids.collect();
-    let card =
-        |it: &'a History| Some((CardKey { note: *keys.get(&*it.note)?, number: it.number }, it));
-    let mut cards: Vec<_> = histories.iter().filter_map(card).collect();
+/// Sends the changes in the order of their keys, for as long as they are wanted.
+fn work_out(
+    histories: Vec<History>,
+    keys: &FxHashMap<&str, NoteKey>,
+    logs: &Logs,
+    scheduler: &Scheduler,
+    sender: Sender<Vec<Change>>,
+) {
+    let key = |it: &History| Some(CardKey { note: *keys.get(&*it.note)?, number: it.number });
+    let mut cards: Vec<_> = histories.iter().filter_map(|it| Some((key(it)?, it))).collect();
     cards.sort_by_key(|&(key, _)| key);
-    cards
-}
-
-fn changes_to(cards: &[(CardKey, &History)], logs: &Logs, scheduler: &Scheduler) -> Vec<Change> {
-    let changes = cards.par_chunk_by(|a, b| a.0 == b.0).filter_map(|same| {
+    let mut changes = cards.chunk_by(|a, b| a.0 == b.0).map(|same| {
         let (key, History { note, number, .. }) = same[0];
         let foreign: Vec<_> = same.iter().flat_map(|(_, it)| &it.reviews).copied().collect();
         let log = logs.get(&key).map_or(&[][..], Vec::as_slice);
-        let (merged, progress) = scheduler.merge(&card_id(note, *number), log, &foreign)?;
-        Some(Change { key, added: merged.len() - log.len(), log: merged, progress })
+        let merged = scheduler.merge(&card_id(note, *number), log, &foreign);
+        let added = merged.as_ref().map_or(0, |(merged, _)| merged.len() - log.len());
+        Change { key, merged, added, suspended: same.iter().any(|(_, it)| it.suspended) }
     });
-    changes.collect()
+    loop {
+        let batch: Vec<_> = changes.by_ref().take(BATCH).collect();
+        if batch.is_empty() || sender.send(batch).is_err() {
+            return;
+        }
+    }
+}
+
+/// Writes each card's row once, after its reviews.
+fn write_cards(store: &Writer, update: &Update, changes: &[Change]) -> Result<()> {
+    let mut unwritten: Vec<_> = changes.iter().map(|it| Some(it.merged.as_ref()?.1)).collect();
+    update.write_cards(store, |key| {
+        let at = changes.binary_search_by_key(&key, |change| change.key).ok();
+        at.and_then(|at| unwritten[at].take()).unwrap_or_default()
+    })?;
+    let others = changes.iter().zip(unwritten);
+    store.set_progress(others.filter_map(|(it, progress)| Some((it.key, progress?))))?;
+    let mut suspended = changes.iter().filter(|change| change.suspended);
+    suspended.try_for_each(|change| store.set_suspended(change.key, true).map(drop))
+}
+
+impl Change {
+    fn reviews(&self) -> impl Iterator<Item = (CardKey, Review)> {
+        self.merged.iter().flat_map(|(log, _)| log).map(|&review| (self.key, review))
+    }
 }

@@ -123,7 +123,7 @@ fn an_import_that_was_cut_short_finishes_though_another_deck_has_its_name() {
     let course = Course::open(Files::in_folder(&sandbox.path("")).unwrap()).unwrap();
     let collection = Collection::open(course, &sandbox.path(".data"), Access::Write).unwrap();
     let unwritten = Shelf::read(&collection.course.files).unwrap().files;
-    collection.merge(&[], (&[], &unwritten), Time(0)).unwrap();
+    collection.merge((&[], &unwritten), || Ok(Vec::new()), Time(0)).unwrap();
     sandbox.write(imported["files"][0].as_str().unwrap(), "Q: Another deck?\nA: Indeed.\n");
     let report = sandbox.json("flash import own.apkg");
     assert_eq!([&report["cards"], &report["remarks"]], [&json!(2), &json!([])]);

@@ -89,6 +89,36 @@ fn reviewers_share_a_store_from_its_first_moment() {
 }
 
 #[test]
+fn imports_and_reviewers_share_a_store() {
+    let (learner, id) = learner_with_a_review();
+    let import = |n: usize| {
+        learner.sandbox.write("a.csv", format!("Word {n},Its meaning {n}\n"));
+        learner.run("flash import a.csv").exits(0);
+    };
+    thread::scope(|scope| {
+        scope.spawn(|| (0..15).for_each(import));
+        scope.spawn(|| (0..15).for_each(|_| drop(learner.ids())));
+        (0..15).for_each(|_| drop(learner.answer(&id, "again")));
+    });
+    let held_open = Connection::open(learner.sandbox.path(STORE)).unwrap();
+    held_open.pragma_query(None, "user_version", |_| Ok(())).unwrap();
+    import(15);
+    assert_eq!((learner.ids().len(), reviews(&learner)), (216, 16));
+}
+
+#[test]
+fn the_next_writer_brings_back_the_log_that_a_killed_import_left_off() {
+    let (learner, id) = learner_with_a_review();
+    let journal = |sql| -> String {
+        let store = Connection::open(learner.sandbox.path(STORE)).unwrap();
+        store.query_row(sql, [], |row| row.get(0)).unwrap()
+    };
+    assert_eq!(journal("PRAGMA journal_mode = DELETE"), "delete");
+    learner.answer(&id, "good");
+    assert_eq!(journal("PRAGMA journal_mode"), "wal");
+}
+
+#[test]
 fn a_damaged_store_is_left_as_it_is_and_a_backup_restores_it() {
     let (learner, id) = learner_with_a_review();
     learner.answer(&id, "good");

@@ -25,7 +25,8 @@ impl<'a> Additions<'a> {
     }
 
     /// Adds files by their paths. They appear in this order, each whole.
-    pub fn create(&mut self, files: &[(&str, &[u8])]) -> Result<()> {
+    pub fn create(&mut self, files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Result<()> {
+        let files: Vec<_> = files.iter().map(|(path, it)| (path.as_ref(), it.as_ref())).collect();
         for batch in files.chunks(AT_ONCE) {
             let root = self.files.writable_root()?;
             for folder in batch.iter().map(|(path, _)| folder_of(path)).collect::<BTreeSet<_>>() {

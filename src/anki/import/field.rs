@@ -36,8 +36,7 @@ impl Converter {
         is_cloze: bool,
         address: &mut dyn FnMut(&str) -> String,
     ) -> Result<String, &'static str> {
-        if html.len() > MOST_SIDE_BYTES || html.bytes().filter(|&it| it == b'<').count() > MOST_TAGS
-        {
+        if html.len() > MOST_SIDE_BYTES || html.match_indices('<').nth(MOST_TAGS).is_some() {
             return Err("a side is over the limit of 1 MiB or 20,000 tags");
         }
         let is_stray = |c: char| {

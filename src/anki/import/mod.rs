@@ -8,6 +8,7 @@ mod additions;
 mod decks;
 mod deletions;
 mod elements;
+mod fate;
 mod field;
 mod history;
 mod known;
@@ -23,12 +24,9 @@ mod tests;
 use std::path::Path;
 
 use additions::Additions;
-use known::Known;
-use media::MediaNames;
-use note::NoteConverter;
 use plan::Plan;
-use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 
 use super::{
     collection::{Collection as Rows, NoteRow, SEPARATOR},
@@ -36,7 +34,7 @@ use super::{
     package::{Archive, Log},
 };
 use crate::{
-    content::{files::Files, numbered},
+    content::files::Files,
     fault::{Fault, Result, excerpt},
     flash::time::Time,
     study::{Collection, decks::Shelf},
@@ -45,6 +43,8 @@ use crate::{
 
 const PACKAGES: [&str; 3] = ["apkg", "colpkg", "zip"];
 const TABLES: [&str; 4] = ["csv", "tsv", "txt", "tab"];
+/// They are in memory together.
+const MEDIA_AT_ONCE: usize = 16;
 
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -111,86 +111,53 @@ impl<'a> Source<'a> {
         read().map_err(|fault: Fault| fault.in_file(path.display()))
     }
 
-    pub fn import(self, collection: &Collection, now: Time) -> Result<Report> {
-        let Self { path, rows, mut archive, log, remarks } = self;
-        let in_source = |fault: Fault| fault.in_file(path.display());
-        let files = &collection.course.files;
-        let media = MediaNames::of(archive.as_mut(), files).map_err(in_source)?;
+    pub fn import(mut self, collection: &Collection, now: Time) -> Result<Report> {
+        let (files, calendar) = (&collection.course.files, collection.scheduler.calendar);
         let shelf = Shelf::read(files)?;
-        let decks = shelf.parse(files);
-        let identities = collection.identify(&shelf, now)?;
-        let known = Known::of(collection, &decks, &identities)?;
-        let converter = NoteConverter::new(&rows.note_types, &media);
-        let mut reviews = Ok(Vec::new());
-        let fates = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| reviews = log.map_or(Ok(Vec::new()), Log::read));
-            plan::fates(&rows, &known, &converter, collection)
-        });
-        let (fates, reviews) = (fates.map_err(in_source)?, reviews.map_err(in_source)?);
-        let calendar = collection.scheduler.calendar;
-        let (mut plan, histories) = rayon::join(
-            || Plan::of(&rows, &reviews, &fates, archive.is_none()),
-            || plan::histories(&rows, &reviews, &fates, calendar),
-        );
-        plan.report.remarks.splice(..0, remarks);
-        if plan.report.notes + plan.report.known + histories.len() == 0 {
-            return Err(in_source(nothing_to_import(plan.report.remarks.first())));
-        }
-
+        let plan = Plan::of(&mut self, collection, &shelf, now)?;
         let mut additions = Additions::to(files);
-        if let Some(archive) = &mut archive {
-            for (name, packed) in
-                plan.media.iter().filter(|(it, _)| !files.exists(&media::path(it)))
-            {
-                additions
-                    .create(&[(&media::path(name), &archive.media(packed).map_err(in_source)?)])?;
-                plan.report.media += 1;
-            }
-        }
-        let is_used = |note_type: &&NoteType| plan.note_types.contains(&note_type.id);
-        for note_type in rows.note_types.iter().filter(is_used) {
-            let path = NoteType::path(note_type.id);
-            if !files.exists(&path) {
-                additions.create(&[(
-                    &path,
-                    format!("{:#}\n", serde_json::json!(note_type)).as_bytes(),
-                )])?;
-            }
-        }
-        let new_decks = plan.decks.files(last_chapter(files)?);
-        if !new_decks.is_empty() {
+        let media = self.add_media(&plan, files, &mut additions)?;
+        self.add_note_types(&plan, files, &mut additions)?;
+        let Plan { decks, claims, mut report, .. } = plan;
+        if !decks.is_empty() {
             files.writable_root()?;
         }
-        let Plan { mut report, .. } = { plan };
-        fates.into_par_iter().for_each(drop);
-        drop((known, converter));
-        drop(decks);
-        // Freeing this many rows takes long enough to give to another core.
-        rayon::spawn(move || drop((rows, reviews)));
-        report.reviews = collection.merge(&histories, (&shelf.files, &new_decks), now)?;
-        rayon::spawn(move || drop(histories));
-        let texts: Vec<_> =
-            new_decks.iter().map(|it| (&*it.name.path, it.text.as_bytes())).collect();
+        let Self { path, rows, log, .. } = self;
+        let histories = || {
+            let log = log.map_or(Ok(Vec::new()), Log::read);
+            let log = log.map_err(|fault| fault.in_file(path.display()))?;
+            Ok(history::of_cards(rows, &log, claims, calendar, &mut report.remarks))
+        };
+        let reviews = collection.merge((&shelf.files, &decks), histories, now)?;
+        let texts: Vec<_> = decks.iter().map(|deck| (&deck.name.path, &deck.text)).collect();
         additions.create(&texts)?;
-        report.files = new_decks.iter().map(|deck| deck.name.path.clone()).collect();
-        collection.note_written(&new_decks, now)?;
+        collection.note_written(&decks, now)?;
         additions.keep();
-        Ok(report)
+        let files = decks.into_iter().map(|deck| deck.name.path).collect();
+        Ok(Report { files, reviews, media, ..report })
     }
-}
 
-fn nothing_to_import(first: Option<&Remark>) -> Fault {
-    let help = "a card needs a front and a back, or a deletion such as {{c1::text}}";
-    let Some(Remark { line, note, cause, .. }) = first else {
-        return Fault::new("it holds no cards", help);
-    };
-    Fault { line: *line, ..Fault::new(format!("no card can be imported; `{note}`: {cause}"), help) }
-}
+    /// Counts the files that it adds.
+    fn add_media(
+        &mut self,
+        plan: &Plan,
+        files: &Files,
+        additions: &mut Additions,
+    ) -> Result<usize> {
+        let Some(archive) = &mut self.archive else { return Ok(0) };
+        let wanted = plan.media.iter().map(|(name, packed)| (media::path(name), packed));
+        let missing: Vec<_> = wanted.filter(|(path, _)| !files.exists(path)).collect();
+        for batch in missing.chunks(MEDIA_AT_ONCE) {
+            let unpacked = batch.iter().map(|(path, packed)| Ok((path, archive.media(packed)?)));
+            let unpacked: Result<Vec<_>> = unpacked.collect();
+            additions.create(&unpacked.map_err(|fault| fault.in_file(self.path.display()))?)?;
+        }
+        Ok(missing.len())
+    }
 
-/// A new deck must not become the deck of a chapter that is there.
-fn last_chapter(files: &Files) -> Result<u32> {
-    let last = |folder| {
-        numbered::list(files, folder).map(|(found, _)| found.last().map_or(0, |file| file.number))
-    };
-    Ok(last("cards")?.max(last("chapters")?))
+    fn add_note_types(&self, plan: &Plan, files: &Files, additions: &mut Additions) -> Result<()> {
+        let used = self.rows.note_types.iter().filter(|it| plan.note_types.contains(&it.id));
+        let texts = used.map(|it| (NoteType::path(it.id), format!("{:#}\n", json!(it))));
+        additions.create(&texts.filter(|(path, _)| !files.exists(path)).collect::<Vec<_>>())
+    }
 }

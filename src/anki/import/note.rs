@@ -149,14 +149,15 @@ impl<'a> NoteConverter<'a> {
                 text.extend([marker, if is_block { "\n" } else { " " }, side]);
             }
         }
-        // Whatever the HTML held, it must not spill into the cards around it.
-        let Deck { notes, faults, .. } = Deck::parse(&text);
-        let cards = match (&notes[..], faults.first()) {
-            ([read], None) if read.question == question && read.answer == answer => {
-                read.numbers().len()
-            }
-            (_, Some(fault)) => return Err(format!("as Markdown, {}", fault.message)),
-            _ => return Err("as Markdown, it would not read as one card".into()),
+        // A derived id is valid, and one line that starts with a word opens no block.
+        let is_one_line = |side: &str| {
+            side.starts_with(|c: char| c.is_alphanumeric() || c == '*') && !side.contains('\n')
+        };
+        let is_sure =
+            !is_cloze && label.id.is_none() && is_one_line(&question) && is_one_line(&answer);
+        let cards = match is_sure {
+            true => 1 + usize::from(label.reversed),
+            false => read_back(&text, &question, &answer)?,
         };
         Ok(Part {
             id,
@@ -181,6 +182,18 @@ impl<'a> NoteConverter<'a> {
                 media::address(&name)
             }
         }
+    }
+}
+
+/// Counts a note's cards. Whatever the HTML held, it must not spill into the cards around it.
+fn read_back(text: &str, question: &str, answer: &str) -> Result<usize, String> {
+    let Deck { notes, faults, .. } = Deck::parse(text);
+    match (&notes[..], faults.first()) {
+        ([read], None) if (read.question, read.answer) == (question, answer) => {
+            Ok(read.numbers().len())
+        }
+        (_, Some(fault)) => Err(format!("as Markdown, {}", fault.message)),
+        _ => Err("as Markdown, it would not read as one card".into()),
     }
 }
 

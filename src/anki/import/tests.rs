@@ -86,6 +86,16 @@ proptest! {
         prop_assert_eq!((last.question, last.answer), ("c", "d"), "{}", text);
     }
 
+    /// An import does not read such a side back.
+    #[test]
+    fn one_line_that_starts_with_a_word_is_a_whole_side(start in "[*aQé1]", rest in text_of(&HTML)) {
+        let side = format!("{start}{}", rest.replace('\n', " ").trim_end());
+        let text = format!("Q: {side}\nA: {side}\n\nQ: c\nA: d");
+        let deck = Deck::parse(&text);
+        let sides: Vec<_> = deck.notes.iter().map(|note| (note.question, note.answer)).collect();
+        prop_assert_eq!((sides, &deck.faults[..]), (vec![(&*side, &*side), ("c", "d")], &[][..]));
+    }
+
     #[test]
     fn each_row_of_any_table_has_its_line(text in text_of(&TABLE)) {
         let notes = table::read(&text, "deck", None, &mut Vec::new()).unwrap_or_default().notes;

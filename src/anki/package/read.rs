@@ -45,7 +45,7 @@ struct TemplateSettings {
     id: Option<i64>,
 }
 
-/// A collection's reviews, which are the most of its rows, and are read while others are converted.
+/// A collection's reviews, which are the most of its rows, and are read while notes are stored.
 pub struct Log(Database);
 
 impl Log {
