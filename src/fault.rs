@@ -22,9 +22,13 @@ impl Fault {
 
     /// A name that is not among `known`, with the nearest one as the next step.
     pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::not_among(what, name, &Vec::from_iter(known))
+    }
+
+    /// Not generic, so that it is compiled once.
+    fn not_among(what: &str, name: &str, known: &[&str]) -> Self {
         const MOST_LISTED: usize = 24;
-        let known: Vec<&str> = known.into_iter().collect();
-        let help = match nearest(name, &known) {
+        let help = match nearest(name, known) {
             Some(near) => format!("did you mean `{near}`?"),
             None if known.is_empty() => "there is none to choose from; remove it".to_owned(),
             None if known.len() > MOST_LISTED => {

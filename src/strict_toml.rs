@@ -52,9 +52,19 @@ pub fn fault(text: &str, error: &toml::de::Error) -> Fault {
         Some(key) if message.starts_with("missing field") => {
             Fault::new(format!("the key `{key}` is missing"), format!("add `{key} = ...`"))
         }
+        _ if is_quoted_plain_value(message) => Fault::new(message, "write it without the quotes"),
         _ => Fault::new(message, next_step(text.lines().nth(line - 1).unwrap_or_default())),
     };
     fault.at_line(line)
+}
+
+/// Such as `invalid type: string "3", expected u32`.
+fn is_quoted_plain_value(message: &str) -> bool {
+    let value = message.strip_prefix("invalid type: string \"").and_then(|it| it.split_once('"'));
+    value.is_some_and(|(value, wanted)| {
+        !wanted.contains("sequence")
+            && (value.parse::<f64>().is_ok() || value.parse::<bool>().is_ok())
+    })
 }
 
 /// What a web page or a word processor puts into a line looks right, and is not TOML.

@@ -51,3 +51,9 @@ fn a_request_of_the_course_reads_only_the_course_by_whatever_path_it_is_named() 
         run(file).exits(2).complains("leads outside the course");
     }
 }
+
+#[test]
+fn a_number_in_quotes_is_told_to_lose_them() {
+    let sandbox = Sandbox::course(&[("course.toml", "id = 'x'\n[review]\nretention = '0.85'")]);
+    sandbox.run("").exits(2).complains("course.toml:3").complains("without the quotes");
+}
