@@ -10,6 +10,9 @@ use crate::{
 
 /// No program has these after `= name.`, so they give a quote away in a chapter with no experiment.
 const TELLTALES: [&str; 2] = ["schedules.", "critical_path"];
+/// A short quote can stand for a long figure, and each fault costs a search for what was meant.
+const MOST_BYTES: usize = 16 << 20;
+const MOST_FAULTS: usize = 200;
 
 /// The figure for each quote. Headings get theirs at once, since their anchors depend on them.
 pub fn fill(
@@ -18,7 +21,17 @@ pub fn fill(
     faults: &mut Vec<Fault>,
 ) -> FxHashMap<String, String> {
     let mut figures = FxHashMap::default();
+    let (mut bytes, earlier) = (0, faults.len());
     for span in &scan.quotes {
+        if bytes > MOST_BYTES || faults.len() - earlier == MOST_FAULTS {
+            let message =
+                format!("after 16 MiB of figures or {MOST_FAULTS} faults, quotes are not filled");
+            faults.push(
+                Fault::new(message, "quote less above this line, or mend the faults")
+                    .at_line(span.line),
+            );
+            break;
+        }
         match figure(&span.text, trials) {
             Ok(None) => {}
             Ok(Some(figure)) => {
@@ -28,6 +41,7 @@ pub fn fill(
                     scan.headings[at].text =
                         scan.headings[at].text.replacen(&span.text, &figure, 1);
                 }
+                bytes += figure.len();
                 figures.insert(span.text.clone(), figure);
             }
             Err(mut fault) => {
@@ -79,5 +93,5 @@ fn is_misspelt(name: &str, path: &str, trials: &[Trial]) -> bool {
         && is_dotted(path)
         && (fault::nearest(name, &names(trials).collect::<Vec<_>>()).is_some()
             || TELLTALES.iter().any(|telltale| path.starts_with(telltale))
-            || outcomes.any(|it| it.figures().quote(path).is_ok()))
+            || outcomes.any(|it| it.figures().has(path)))
 }

@@ -75,6 +75,12 @@ impl Figures {
         })
     }
 
+    /// Whether a dotted path leads to a value or a list. It looks for no near miss.
+    pub fn has(&self, path: &str) -> bool {
+        let found = self.0.pointer(&format!("/{}", path.replace('.', "/")));
+        found.is_some_and(|value| !value.is_object() && !value.is_null())
+    }
+
     /// The figure at a dotted path, as it reads in a sentence.
     pub fn quote(&self, path: &str) -> Result<String> {
         let value = self.get(&path.split('.').map(str::trim).collect::<Vec<_>>())?;

@@ -208,3 +208,13 @@ fn experiments_that_each_fit_the_limit_of_work_are_refused_together() {
     assert!(found.len() == 1 && found[0].contains("the chapter is past the limit"), "{found:?}");
     assert_eq!(faults(&many), found);
 }
+
+#[test]
+fn quotes_cannot_multiply_a_long_figure_without_end() {
+    let name = "m".repeat(100_000);
+    let request =
+        format!("name = 'e'\nkind = 'allocation'\nvalues.{name} = {{ refs = 1, length = 1 }}");
+    let sandbox =
+        course(&format!("```experiment\n{request}\n```\n{}", "`= e.order`\n".repeat(999)));
+    assert_faults(&sandbox, &[("chapters/01-loads.md:174", "16 MiB of figures")]);
+}
