@@ -33,7 +33,7 @@ pub struct Deck<'a> {
 impl<'a> Deck<'a> {
     /// `text` has `\n` line ends, as `Files::read` gives it.
     pub fn parse(text: &'a str) -> Self {
-        notes::collect(text)
+        notes::collect(text, outline::WINDOW)
     }
 }
 

@@ -11,8 +11,8 @@ use crate::fault::{Fault, Result};
 
 const RETYPE: &str = "start a question's line with a plain `Q:`, and its answer's with `A:`";
 
-pub fn collect(text: &str) -> Deck<'_> {
-    let marks = outline::marks(text);
+pub fn collect(text: &str, window: usize) -> Deck<'_> {
+    let marks = outline::marks(text, window);
     let mut reader = Reader { text, line: 1, ..Reader::default() };
     reader.deck.notes.reserve(marks.len() / 2);
     for (index, mark) in marks.iter().enumerate() {

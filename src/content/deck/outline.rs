@@ -9,6 +9,8 @@ use crate::content::prose;
 
 /// Each unclosed fence or comment costs another scan of the rest of the file.
 const MOST_RESCANS: usize = 20;
+/// The scanner's tree is many times the size of its text, and is quickest while it fits the cache.
+pub const WINDOW: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Shape<'a> {
@@ -35,16 +37,24 @@ pub struct Mark<'a> {
     pub shape: Shape<'a>,
 }
 
-/// The marks of `text`, in order.
-pub fn marks(text: &str) -> Vec<Mark<'_>> {
+/// The marks of `text`, in order. The scanner gets about `window` bytes at a time.
+pub fn marks(text: &str, window: usize) -> Vec<Mark<'_>> {
     let (masked, lines) = mask(text);
     let mut scan = Scan { text, marks: Vec::new(), hidden: Vec::new(), math: OnceCell::new() };
-    let mut from = 0;
-    for rescans in 0.. {
-        let Some((start, what)) = scan.blocks(&masked, from) else { break };
+    let (mut from, mut rescans) = (0, 0);
+    while from < text.len() {
+        let end = fresh_start(text, &lines, from.saturating_add(window));
+        let (start, what) = match scan.window(&masked, from..end) {
+            Ok(end) => {
+                from = end;
+                continue;
+            }
+            Err(unclosed) => unclosed,
+        };
         let hides_rest = rescans == MOST_RESCANS;
         scan.marks.push(Mark { span: start..start, shape: Shape::Unclosed { what, hides_rest } });
         from = text[start..].find('\n').map_or(text.len(), |end| start + end + 1);
+        rescans += 1;
         if hides_rest {
             scan.hidden.push(from..text.len());
             break;
@@ -58,6 +68,16 @@ pub fn marks(text: &str) -> Vec<Mark<'_>> {
     }));
     marks.sort_by_key(|mark| mark.span.start);
     marks
+}
+
+/// The first place from `least` on where every block ends, but for a fence or a comment.
+fn fresh_start(text: &str, lines: &[Mark], least: usize) -> usize {
+    let later = &lines[lines.partition_point(|mark| mark.span.start < least)..];
+    let starts_a_block = |mark: &&Mark| {
+        matches!(mark.shape, Shape::Marker(marker) if marker.exact)
+            && text[mark.span.end..].starts_with(|c: char| !c.is_whitespace())
+    };
+    later.iter().find(starts_a_block).map_or(text.len(), |mark| mark.span.start)
 }
 
 /// The lines that may be markers or rules, and a text of the same length for the scanner.
@@ -90,6 +110,9 @@ fn mask(text: &str) -> (String, Vec<Mark<'_>>) {
     (masked, marks)
 }
 
+/// A block's start and name.
+type Unclosed = (usize, &'static str);
+
 struct Scan<'a> {
     text: &'a str,
     marks: Vec<Mark<'a>>,
@@ -99,8 +122,22 @@ struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    /// Scans up to the first block that is never closed, and gives its start and name.
-    fn blocks(&mut self, masked: &str, from: usize) -> Option<(usize, &'static str)> {
+    /// Scans `range`, and all the rest if a block runs past it. Gives where it stopped.
+    fn window(&mut self, masked: &str, range: Range<usize>) -> Result<usize, Unclosed> {
+        let (marks, hidden) = (self.marks.len(), self.hidden.len());
+        match self.blocks(&masked[..range.end], range.start) {
+            None => Ok(range.end),
+            Some(unclosed) if range.end == masked.len() => Err(unclosed),
+            Some(_) => {
+                self.marks.truncate(marks);
+                self.hidden.truncate(hidden);
+                self.window(masked, range.start..masked.len())
+            }
+        }
+    }
+
+    /// Scans up to the first block that is never closed.
+    fn blocks(&mut self, masked: &str, from: usize) -> Option<Unclosed> {
         let mut depth = 0;
         for (event, span) in Parser::new(&masked[from..]).into_offset_iter() {
             let span = from + span.start..from + span.end;
@@ -114,8 +151,11 @@ impl<'a> Scan<'a> {
             };
             depth += 1;
             let source = &self.text[span.clone()];
+            let is_cut_off = span.end == masked.len() && span.end < self.text.len();
             match tag {
-                Tag::CodeBlock(CodeBlockKind::Fenced(_)) if depth == 1 && is_unclosed(source) => {
+                Tag::CodeBlock(CodeBlockKind::Fenced(_))
+                    if depth == 1 && (is_cut_off || is_unclosed(source)) =>
+                {
                     return Some((span.start, "code fence"));
                 }
                 Tag::CodeBlock(CodeBlockKind::Fenced(_)) if depth == 1 => self.hidden.push(span),

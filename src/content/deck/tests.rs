@@ -211,7 +211,22 @@ const PIECES: [&str; 28] = [
     "    ", "<b>",
 ];
 
+#[test]
+fn a_fence_that_only_looks_closed_at_the_end_of_a_window_is_reported() {
+    let faults = notes::collect("Q: a\nA:\n```\n    ```\nQ: b\nA: c", 1).faults;
+    assert_eq!(faults.iter().map(|fault| fault.line).collect::<Vec<_>>(), [Some(3)]);
+}
+
 proptest! {
+    #[test]
+    fn the_size_of_the_scanners_window_changes_nothing(
+        pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..60),
+    ) {
+        let text = pieces.concat();
+        let [small, whole] = [1, usize::MAX].map(|it| format!("{:?}", notes::collect(&text, it)));
+        prop_assert_eq!(small, whole, "{:?}", text);
+    }
+
     #[test]
     fn any_text_parses_and_stamping_changes_no_card(
         pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..30),
