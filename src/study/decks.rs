@@ -1,6 +1,6 @@
 //! All of a course's decks at once, and their notes' ids.
 
-use std::sync::OnceLock;
+use std::{collections::BTreeSet, mem, sync::OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -9,7 +9,7 @@ use crate::{
     content::{
         deck::{self, Deck, Kind, Note},
         files::Files,
-        numbered::{self, Numbered},
+        numbered::{self, Numbered, Selection},
     },
     fault::{Fault, Result},
     flash::identity::{self, Seen, Text},
@@ -34,6 +34,8 @@ pub struct Decks<'a> {
     pub decks: Vec<Deck<'a>>,
     /// The shelf's, each deck's, missing images and doubled ids, all with their files.
     pub faults: Vec<Fault>,
+    /// For each deck, how many notes come before it.
+    starts: Vec<usize>,
     first_chapters: OnceLock<FxHashMap<String, u32>>,
 }
 
@@ -53,10 +55,13 @@ impl Shelf {
     }
 
     pub fn parse(&self, files: &Files) -> Decks<'_> {
-        let decks = self.files.par_iter().map(|file| Deck::parse(&file.text)).collect();
+        let decks: Vec<_> = self.files.par_iter().map(|file| Deck::parse(&file.text)).collect();
+        let start = |end: &mut usize, deck: &Deck| Some(mem::replace(end, *end + deck.notes.len()));
+        let starts = decks.iter().scan(0, start).collect();
         let mut decks = Decks {
             shelf: self,
             decks,
+            starts,
             faults: self.faults.clone(),
             first_chapters: OnceLock::new(),
         };
@@ -75,6 +80,21 @@ impl<'a> Decks<'a> {
     pub fn notes(&self) -> impl Iterator<Item = (&'a Numbered, &Note<'a>)> {
         (self.shelf.files.iter().zip(&self.decks))
             .flat_map(|(file, deck)| deck.notes.iter().map(|note| (&file.name, note)))
+    }
+
+    /// The decks of these chapters, each with the index of its first note among all.
+    pub fn chosen(
+        &self,
+        chapters: &Selection,
+    ) -> impl Iterator<Item = (&Numbered, &Deck<'a>, usize)> {
+        let files = &self.shelf.files;
+        let ranges = if chapters.ranges().is_empty() { &[0..=u32::MAX] } else { chapters.ranges() };
+        let places = ranges.iter().flat_map(|range| {
+            files.partition_point(|file| file.name.number < *range.start())
+                ..files.partition_point(|file| file.name.number <= *range.end())
+        });
+        let places: BTreeSet<_> = places.collect();
+        places.into_iter().map(|at| (&files[at].name, &self.decks[at], self.starts[at]))
     }
 
     /// The ids that a learner with no progress gets. `Collection::identify` knows rewordings too.

@@ -42,22 +42,17 @@ impl<'a> Draft<'a> {
             selection.ranges().is_empty()
                 || decks.first_chapter_with(guid).is_some_and(|it| selection.contains(it))
         };
-        let mut end = 0;
-        for (file, deck) in decks.shelf.files.iter().zip(&decks.decks) {
-            end += deck.notes.len();
-            if !selection.contains(file.name.number) || deck.notes.is_empty() {
-                continue;
-            }
+        for (file, deck, first) in decks.chosen(selection).filter(|it| !it.1.notes.is_empty()) {
             // Files that came from one of Anki's decks go back into one.
-            let (place, _) = names.insert_full(deck_name(course, &file.name, deck));
+            let (place, _) = names.insert_full(deck_name(course, file, deck));
             let deck_id = FIRST_DECK + place as i64;
             holders.reserve(deck.notes.iter().filter(|note| note.label.guid.is_some()).count());
-            for (note, index) in deck.notes.iter().zip(end - deck.notes.len()..) {
+            for (note, index) in deck.notes.iter().zip(first..) {
                 let (guid, own) = (note.label.guid.as_deref(), Some(entries.len()));
                 let holder = guid
                     .and_then(|guid| *holders.entry(guid).or_insert(own.filter(|_| is_ours(guid))));
                 let images = (media.add(note, &course.files))
-                    .map_err(|fault| fault.at_line(note.line).in_file(&file.name.path))?;
+                    .map_err(|fault| fault.at_line(note.line).in_file(&file.path))?;
                 let sibling: Option<&mut Entry> = holder.and_then(|at| entries.get_mut(at));
                 if !sibling.is_some_and(|entry| entry.adopt(index, note, images)) {
                     let guid = guid.filter(|_| holder == own);

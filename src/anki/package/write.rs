@@ -33,7 +33,10 @@ pub fn write(
 ) -> Result<Vec<u8>> {
     let pack = || -> Result<_, Box<dyn Error>> {
         let mut database = Connection::open_in_memory()?;
-        database.execute_batch("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; BEGIN")?;
+        // Large pages are quicker to fill, but each table has one to compress, however empty.
+        let page_bytes = if collection.notes.len() < 1000 { 1024 } else { 16_384 };
+        database.pragma_update(None, "page_size", page_bytes)?;
+        database.execute_batch("PRAGMA journal_mode = OFF; BEGIN")?;
         database.execute_batch(include_str!("schema.sql"))?;
         insert_settings(&database, &collection, day_starts_at)?;
         insert_rows(&database, &collection)?;
