@@ -264,6 +264,7 @@ def replacing(name, change):
         (replacing("media", lambda _: b"["), "damaged"),
         (replacing("1", lambda _: bytes(65 << 20)), "limit of 64"),
         (lambda it: tamper(it, "DROP TABLE revlog; CREATE VIEW revlog AS SELECT 1"), "plain table"),
+        (lambda it: tamper(it, "UPDATE revlog SET ease = 'good'"), "damaged"),
     ],
 )
 def test_a_bad_package_changes_nothing(course, anki, damage, message):
@@ -332,6 +333,16 @@ def test_a_deck_imported_in_two_parts_goes_back_as_one(course, anki):
         take(course, anki.give(course.folder / "in.apkg"))
     send_back(course, anki)
     assert {deck.name for deck in anki.col.decks.all_names_and_ids()} == {"Default", "Verbs"}
+
+
+def test_a_schedule_without_its_log_is_listed_once_a_note(course, anki):
+    note = anki.add("Basic (and reversed card)", "to eat", "comer")
+    anki.col.sched.set_due_date(note.card_ids(), "5")
+    anki.col.db.execute("DELETE FROM revlog")
+    report = take(course, anki.give(course.folder / "in.apkg"))
+    assert [(it["note"], "no review log" in it["cause"]) for it in report["remarks"]] == [
+        ("to eat", True)
+    ]
 
 
 def test_a_latex_block_is_kept_and_listed(course, anki):

@@ -62,6 +62,20 @@ fn tables_as_people_save_them_give_the_same_cards() {
 }
 
 #[test]
+fn a_column_that_goes_under_the_answers_is_named() {
+    let tables = [
+        ("Front,Back,Status,Unused\na,b,,\nc,d,checked,\n", "line 3: `checked`: column `Status`"),
+        ("a,b,t,\nc,d,t,checked\n", "line 2: `checked`: column 4"),
+    ];
+    for (table, remark) in tables {
+        let sandbox = Sandbox::course(&[("a.csv", table)]);
+        let printed = sandbox.run("flash import a.csv").exits(0).prints(remark).stdout;
+        assert_eq!(printed.matches("column").count(), 1, "{printed}");
+        assert_eq!(cards(&sandbox)[1][2], "d\n\nchecked");
+    }
+}
+
+#[test]
 fn a_cell_cannot_start_another_card() {
     let cards =
         imported("a.csv", "q,\"one\nQ: two\nA: three\n# four\n```\n<!-- id: x -->\"\nr,s\n");
@@ -162,7 +176,7 @@ fn mistakes_are_refused_with_nothing_written() {
     sandbox.write("b.csv", "Back,Tags\nx,y\n");
     sandbox.run("flash import b.csv").exits(2).complains("b.csv:1: this header lacks");
     sandbox.write("b.tsv", "one cell, with a comma\n");
-    sandbox.run("flash import b.tsv").exits(2).complains("back is empty");
+    sandbox.run("flash import b.tsv").exits(2).complains("b.tsv:1: no row").complains("a tab");
     assert_eq!(sandbox.read("cards/01-a.md"), deck);
     sandbox.run("flash export").exits(0).complains("cards/01-a.md:4").prints("1 card to");
 

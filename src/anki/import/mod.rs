@@ -59,7 +59,7 @@ pub struct Report {
     pub remarks: Vec<Remark>,
 }
 
-/// Something that was not carried over.
+/// Something that was not carried over as it was.
 #[derive(Serialize)]
 pub struct Remark {
     /// In a table.

@@ -58,7 +58,9 @@ impl Plan {
             || history::claims(rows, &fates),
         );
         if fates.iter().all(|fate| matches!(fate, Fate::LeftOut(_))) {
-            return Err(in_source(nothing_to_import(plan.report.remarks.first())));
+            return Err(in_source(nothing_to_import(
+                plan.report.remarks.iter().find(|it| it.left_out),
+            )));
         }
         (plan.decks, plan.claims) = (new_decks.files(last_chapter(files)?), claims);
         fates.into_par_iter().for_each(drop);

@@ -15,6 +15,8 @@ use crate::{
     fault::{Fault, Result, excerpt, line_at},
 };
 
+const MOST_COLUMNS_LISTED: usize = 20;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Column {
     Front,
@@ -109,9 +111,23 @@ pub fn read(
         line_at(text, preamble.bytes),
         preamble.delimiter.or(delimiter),
     )?;
-    let columns = take_header(&mut rows, remarks)?.unwrap_or_else(|| {
-        by_position(&preamble, rows.iter().map(|(_, row)| row.len()).max().unwrap_or(0))
-    });
+    let widest = rows.iter().map(|(_, row)| row.len()).max().unwrap_or(0);
+    if widest == 1 && !text.contains("{{c") {
+        let help = "put a tab between front and back, or a comma or a semicolon in a .csv file";
+        let fault = Fault::new("no row has a second column, so every back is empty", help);
+        return Err(fault.at_line(rows[0].0));
+    }
+    let (columns, header) = match take_header(&mut rows, remarks)? {
+        Some(header) => (header.iter().map(Column::named).collect(), header),
+        None => (by_position(&preamble, widest), StringRecord::new()),
+    };
+    // Beside a note type, they are that type's further fields.
+    if !columns.contains(&Column::NoteType) && preamble.note_type.is_empty() {
+        remarks.extend(
+            (0..widest.min(MOST_COLUMNS_LISTED))
+                .filter_map(|at| extra_column(at, &columns, &header, &rows)),
+        );
+    }
     let mut decks = IndexSet::new();
     let note_types = vec![NoteType::basic(), NoteType::cloze()];
     let mut collection = Collection { note_types, ..Collection::default() };
@@ -127,11 +143,29 @@ pub fn read(
     Ok(collection)
 }
 
+/// A column that means nothing here may be a spreadsheet's own, and its text is about to be asked.
+fn extra_column(
+    at: usize,
+    columns: &[Column],
+    header: &StringRecord,
+    rows: &[(usize, StringRecord)],
+) -> Option<Remark> {
+    if columns.get(at).is_some_and(|&column| column != Column::Other) {
+        return None;
+    }
+    let filled =
+        |row: &StringRecord| row.get(at).map(str::trim).filter(|it| !it.is_empty()).map(excerpt);
+    let (line, cell) = rows.iter().find_map(|(line, row)| Some((*line, filled(row)?)))?;
+    let name = filled(header).map_or_else(|| (at + 1).to_string(), |name| format!("`{name}`"));
+    let cause = format!("column {name} has no meaning here, so its cells are under the answers");
+    Some(Remark { line: Some(line), note: cell, left_out: false, cause })
+}
+
 /// Removes the header, if there is one, and any title above it.
 fn take_header(
     rows: &mut Vec<(usize, StringRecord)>,
     remarks: &mut Vec<Remark>,
-) -> Result<Option<Vec<Column>>> {
+) -> Result<Option<StringRecord>> {
     let columns = |row: &StringRecord| row.iter().map(Column::named).collect::<Vec<_>>();
     let has_sides = |row| [Column::Front, Column::Back].iter().all(|it| columns(row).contains(it));
     let at = rows.iter().take(SAMPLE_ROWS).position(|(_, row)| has_sides(row));
@@ -148,7 +182,7 @@ fn take_header(
             _ => Ok(None),
         };
     };
-    let header = columns(&rows[at].1);
+    let header = rows[at].1.clone();
     remarks.extend(rows.drain(..=at).take(at).map(|(line, row)| Remark {
         line: Some(line),
         note: excerpt(row.as_slice()),

@@ -57,6 +57,6 @@ fn summary(report: &Report) -> Vec<Line> {
 
 fn remark(Remark { line, note, left_out, cause }: &Remark) -> Line {
     let place = line.map(|line| format!("line {line}: ")).unwrap_or_default();
-    let label = if *left_out { "left out: " } else { "in part: " };
+    let label = if *left_out { "left out: " } else { "note: " };
     Line::new(label, Tone::Warn).with(format!("{place}`{note}`: {cause}"), Tone::Plain)
 }
