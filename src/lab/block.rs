@@ -116,6 +116,9 @@ pub struct Instruction {
     pub line: u32,
 }
 
+// A large block's time goes mostly into passes over its instructions.
+const _: () = assert!(size_of::<Instruction>() <= 128);
+
 impl Instruction {
     /// With no registers, text or line yet.
     pub fn bare(opcode: &'static str, op: Op, class: Class) -> Self {

@@ -6,6 +6,7 @@ mod detail;
 pub mod explain;
 mod file;
 mod judge;
+mod registers;
 pub mod report;
 mod request;
 mod runner;
