@@ -61,13 +61,14 @@ impl Files {
 
     /// The folder on disk; the built-in course has none.
     pub fn root(&self) -> Option<&Path> {
-        self.root.as_deref()
+        // Windows' canonical form is not one that people or other programs take.
+        self.root.as_deref().map(dunce::simplified)
     }
 
     /// The course's own name for a path from the current folder, if it leads into the course.
     /// Links are followed as far as they stay inside, so one that leads out has a name, and is refused by it.
     pub fn name_of(&self, path: &Path) -> Option<String> {
-        let (root, whole) = (self.root()?, std::path::absolute(path).ok()?);
+        let (root, whole) = (self.root.as_ref()?, std::path::absolute(path).ok()?);
         let inner = whole.ancestors().find_map(|above| {
             let real = fs::canonicalize(above).ok()?;
             Some(real.strip_prefix(root).ok()?.join(whole.strip_prefix(above).ok()?))
@@ -126,7 +127,7 @@ impl Files {
         if !real.is_file() {
             return Err(Fault::new(format!("`{path}` is not a file"), "name a regular file"));
         }
-        Ok(real)
+        Ok(dunce::simplified(&real).to_owned())
     }
 
     /// Adds a file to the course, never over an existing one.
@@ -171,7 +172,7 @@ impl Files {
     }
 
     pub fn writable_root(&self) -> Result<&Path> {
-        self.root().ok_or_else(|| {
+        self.root.as_deref().ok_or_else(|| {
             Fault::new(
                 "the built-in course cannot be changed",
                 "work in a course folder: pass `--course DIR`, or make one with `course init DIR`",

@@ -5,14 +5,14 @@ use crate::sandbox::Sandbox;
 #[test]
 fn a_new_course_works() {
     let sandbox = Sandbox::new();
-    sandbox.run("init 'My \"new\" course'").exits(0);
-    let run =
-        |command: &str| sandbox.run(&format!("--course 'My \"new\" course' {command}")).exits(0);
+    let folder = if cfg!(windows) { "'My new course'" } else { "'My \"new\" course'" };
+    sandbox.run(&format!("init {folder}")).exits(0);
+    let run = |command: &str| sandbox.run(&format!("--course {folder} {command}")).exits(0);
     run("check").prints("1 chapter, 1 experiment, 2 quotes, 3 cards");
     run("read 1").prints("takes 7 cycles. Reordered, it takes 5.");
     run("flash list").prints("latency");
     run("exercise show hide-the-load").prints("Reorder the four");
-    run("build");
+    assert!(!run("build").stdout.contains(r"\\?\"), "the path is one that a browser takes");
 }
 
 #[test]

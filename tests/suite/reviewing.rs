@@ -47,6 +47,7 @@ fn steps_come_before_reviews_and_reviews_before_new_cards() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "TZ does not set the zone")]
 fn the_day_turns_at_four_on_the_wall_clock_across_daylight_saving() {
     let mut learner = Learner::with(&numbered_cards(2)).settings("new_per_day = 1");
     learner.zone = "CET-1CEST,M3.5.0,M10.5.0/3";
@@ -57,6 +58,7 @@ fn the_day_turns_at_four_on_the_wall_clock_across_daylight_saving() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "TZ does not set the zone")]
 fn a_review_keeps_its_date_when_the_learner_travels() {
     let mut learner = Learner::with(&numbered_cards(1)).settings("fuzz = false");
     assert_eq!(learner.answer(&learner.ids()[0], "easy")["due"], "2030-03-09T04:00:00Z");

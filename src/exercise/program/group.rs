@@ -1,11 +1,11 @@
 //! A program and its children, which all end when the group is dropped or this process dies.
 
-pub use platform::{Group, finds, never_started};
+pub use platform::{Group, never_started};
 
 #[cfg(unix)]
 mod platform {
     use std::{
-        ffi::{OsStr, OsString},
+        ffi::OsString,
         io,
         os::unix::process::CommandExt,
         process::{Child, Command, ExitStatus, Stdio},
@@ -49,12 +49,6 @@ mod platform {
         }
     }
 
-    pub fn finds(program: &OsStr) -> bool {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "command -v \"$1\"", "sh"]).arg(program);
-        shell.output().is_ok_and(|output| output.status.success())
-    }
-
     /// The shell's codes for a command that it cannot run or find.
     pub fn never_started(status: ExitStatus) -> bool {
         matches!(status.code(), Some(126 | 127))
@@ -64,7 +58,7 @@ mod platform {
 #[cfg(windows)]
 mod platform {
     use std::{
-        ffi::{OsStr, OsString},
+        ffi::OsString,
         io,
         os::windows::io::AsRawHandle,
         process::{Child, Command, ExitStatus},
@@ -90,12 +84,6 @@ mod platform {
         pub fn adopt(&self, child: &Child) -> io::Result<()> {
             self.0.assign_process(child.as_raw_handle() as isize).map_err(io::Error::other)
         }
-    }
-
-    pub fn finds(program: &OsStr) -> bool {
-        // `where` takes no path, and a path that leads nowhere fails to spawn.
-        std::path::Path::new(program).components().count() > 1
-            || Command::new("where").arg(program).output().is_ok_and(|it| it.status.success())
     }
 
     /// Here a missing program fails to spawn.

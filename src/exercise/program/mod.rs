@@ -68,7 +68,7 @@ impl Program {
     /// A misspelt command would otherwise give a whole class 0.
     pub fn require_found(&self) -> Result<()> {
         let first = &self.command[0];
-        let is_found = first == "{}" || group::finds(first);
+        let is_found = first == "{}" || which::which(first).is_ok();
         if is_found { Ok(()) } else { Err(self.unstartable("it is not found")) }
     }
 

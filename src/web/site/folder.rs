@@ -39,7 +39,7 @@ pub struct Folder {
     notes: PathBuf,
     made: Record,
     staged: Mutex<BTreeSet<String>>,
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl Folder {
@@ -64,7 +64,7 @@ impl Folder {
             let _ = fs::remove_dir_all(notes.join(STAGE));
             fs::create_dir_all(notes.join(STAGE))?;
             let made = read_note(&notes.join(MADE));
-            Ok(Self { root, is_new, notes, made, staged: Mutex::default(), _lock: lock })
+            Ok(Self { root, is_new, notes, made, staged: Mutex::default(), lock: Some(lock) })
         };
         open().map_err(|error| Fault::io("write to", out, &error))
     }
@@ -196,8 +196,10 @@ impl Drop for Folder {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(self.notes.join(STAGE));
         if !self.notes.join(MADE).exists() {
-            let _ =
-                fs::remove_file(self.notes.join(LOCK)).and_then(|()| fs::remove_dir(&self.notes));
+            let _ = fs::remove_file(self.notes.join(LOCK));
+            // Windows may keep a removed file in its folder until it is closed.
+            self.lock = None;
+            let _ = fs::remove_dir(&self.notes);
             if self.is_new {
                 let _ = fs::remove_dir(&self.root);
             }
