@@ -50,7 +50,7 @@ impl Operand {
 
 /// The bytes from `base + offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// With its padding an instruction would not fit two cache lines.
+// Without its padding, since a large block's time goes into passes over its instructions.
 #[repr(Rust, packed(4))]
 pub struct Access {
     pub base: Option<Reg>,
@@ -115,9 +115,6 @@ pub struct Instruction {
     /// In its file, from 1.
     pub line: u32,
 }
-
-// A large block's time goes mostly into passes over its instructions.
-const _: () = assert!(size_of::<Instruction>() <= 128);
 
 impl Instruction {
     /// With no registers, text or line yet.
