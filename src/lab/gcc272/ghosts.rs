@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use smallvec::smallvec;
 
 use super::{Census, Wanted, census, r3000::GHOST};
@@ -30,7 +31,8 @@ pub fn helpful_ghosts(block: &Block, wanted: &Wanted, limit: u32) -> (Vec<Ghost>
         written.insert(before as usize, block.len() as u32);
         Ghost { register, before, census: census(&haunted, written, wanted, limit) }
     };
-    let mut ghosts: Vec<_> = places.iter().map(try_ghost).filter(|g| g.census.hits > 0).collect();
+    let mut ghosts: Vec<_> =
+        places.par_iter().map(try_ghost).filter(|g| g.census.hits > 0).collect();
     let share = |ghost: &Ghost| f64::from(ghost.census.hits) / f64::from(ghost.census.orders);
     ghosts.sort_by(|one, other| share(other).total_cmp(&share(one)));
     (ghosts, places.len())

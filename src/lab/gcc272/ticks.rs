@@ -72,7 +72,8 @@ impl<'a> Ticks<'a> {
         self.tick.time += 1 + self.tick.stalls;
         self.admit();
         let head = self.ready.heads().max();
-        let pick = self.select();
+        self.tick.blocked.clear();
+        let pick = head.and_then(|head| self.select(head.priority));
         self.tick.pick = pick.map(|entry| entry.node);
         self.tick.decided_by = self.tick.pick.and_then(|pick| self.deciding_key(pick));
         self.tick.by_hazard = self.tick.decided_by > Some(0) && pick != head;
@@ -97,16 +98,15 @@ impl<'a> Ticks<'a> {
     }
 
     /// Goes down the priorities until an instruction is not blocked, and takes the best there.
-    fn select(&mut self) -> Option<Entry> {
-        self.tick.blocked.clear();
+    fn select(&mut self, mut priority: u32) -> Option<Entry> {
         loop {
-            let priority = self.ready.heads().max()?.priority;
             self.block(priority);
             let survivors = self.ready.heads().filter(|entry| entry.priority == priority);
             let hazard = |entry: &Entry| self.nodes[entry.node].potential_hazard;
             if let Some(best) = survivors.max_by_key(|entry| (hazard(entry), *entry)) {
                 return self.ready.take(self.nodes[best.node].kind, priority);
             }
+            priority = self.ready.heads().max()?.priority;
         }
     }
 
