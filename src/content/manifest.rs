@@ -92,8 +92,11 @@ pub fn is_needed(files: &Files) -> bool {
 pub fn missing(files: &Files) -> Fault {
     const MOST_NAMED: usize = 3;
     let renames: Vec<_> = prose_in(files).flat_map(|(_, renames)| renames).collect();
-    let named: Vec<_> =
-        renames.iter().take(MOST_NAMED).map(|it| format!("{} to {}", it.path, it.name)).collect();
+    let named: Vec<_> = renames
+        .iter()
+        .take(MOST_NAMED)
+        .map(|it| format!("{} to {}", it.path, it.numbered))
+        .collect();
     let mut help = "in that folder, run `course init .`".to_owned();
     if !named.is_empty() {
         let more = if renames.len() > MOST_NAMED { ", and so on" } else { "" };

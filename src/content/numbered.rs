@@ -17,17 +17,17 @@ pub struct Numbered {
 /// The Markdown files of a folder in chapter order, and a fault for each one with no number.
 pub fn list(files: &Files, folder: &str) -> Result<(Vec<Numbered>, Vec<Fault>)> {
     let (found, renames) = with_renames(files, folder)?;
-    let fault = |Rename { path, name }| {
+    let fault = |Rename { path, numbered }| {
         let message = "the name does not start with a chapter's number";
-        Fault::new(message, format!("rename it, such as to `{name}`")).in_file(path)
+        Fault::new(message, format!("rename it, such as to `{numbered}`")).in_file(path)
     };
     Ok((found, renames.into_iter().map(fault).collect()))
 }
 
-/// A file with no number, and a name for it with one that is free.
+/// A file with no number, and a path for it with one that is free.
 pub struct Rename {
     pub path: String,
-    pub name: String,
+    pub numbered: String,
 }
 
 pub fn with_renames(files: &Files, folder: &str) -> Result<(Vec<Numbered>, Vec<Rename>)> {
@@ -47,7 +47,7 @@ pub fn with_renames(files: &Files, folder: &str) -> Result<(Vec<Numbered>, Vec<R
     let free = (1..).filter(|number| found.binary_search_by_key(number, |it| it.number).is_err());
     let rename = |(name, number)| Rename {
         path: format!("{folder}/{name}"),
-        name: format!("{number:02}-{name}"),
+        numbered: format!("{folder}/{number:02}-{name}"),
     };
     let renames = unnumbered.into_iter().zip(free).map(rename).collect();
     Ok((found, renames))

@@ -199,12 +199,12 @@ fn a_course_without_its_manifest_does_not_pass_as_the_built_in_one() {
     sandbox.write("cards/verbs.md", "Q: être?\nA: to be\n");
     sandbox.write("cards/nouns.md", "Q: chat?\nA: cat\n");
     sandbox.write("cards/01-sounds.md", "Q: eau?\nA: o\n");
-    let renames = "cards/nouns.md to 02-nouns.md, cards/verbs.md to 03-verbs.md";
+    let renames = "cards/nouns.md to cards/02-nouns.md, cards/verbs.md to cards/03-verbs.md";
     for (command, code) in [("check", 2), ("build", 2), ("flash list", 0)] {
         let ran = sandbox.run(command).exits(code).complains("no course.toml");
         assert_eq!(ran.complains("`course init .`").stderr.matches(renames).count(), 1);
     }
-    sandbox.run("init .").exits(0).complains("`03-verbs.md`");
+    sandbox.run("init .").exits(0).complains("`cards/03-verbs.md`");
     for (old, new) in [("nouns", "02-nouns"), ("verbs", "03-verbs")] {
         let [old, new] = [old, new].map(|name| sandbox.path(&format!("cards/{name}.md")));
         fs::rename(old, new).unwrap();
