@@ -135,7 +135,7 @@ CASES = [
     _chapter("one paragraph", 5000, lambda n: f"word `code` $x_{{{n}}}$ *it* "),
     _chapter("one table", 2000, lambda n: f"| {n} | `a` |\n", "| a | b |\n|---|---|\n"),
     _chapter("footnotes", 1000, lambda n: f"Text[^{n}].\n\n[^{n}]: A note.\n\n"),
-    _chapter("experiments", 100, _EXPERIMENT.format),
+    _chapter("experiments", 50, _EXPERIMENT.format),
     Case(
         "exercises",
         100,
