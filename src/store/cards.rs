@@ -70,14 +70,14 @@ impl Writer<'_> {
     /// Brings these notes' cards into sight. Those of a new note start with what `progress` gives.
     pub fn put_cards<'a>(
         &self,
-        notes: impl Iterator<Item = Revision<'a>>,
+        notes: impl Iterator<Item = Revision<'a>> + Clone,
         mut progress: impl FnMut(CardKey) -> Progress,
     ) -> Result<()> {
         let if_stored = "
             ON CONFLICT DO UPDATE SET present = 1, chapter = excluded.chapter,
                 position = excluded.position, topic = excluded.topic";
         for (notes, if_stored) in stored_and_new(notes, if_stored) {
-            let cards = notes.iter().flat_map(|it| it.numbers.iter().map(move |&card| (it, card)));
+            let cards = notes.flat_map(|it| it.numbers.iter().map(move |&card| (it, card)));
             let rows = cards.map(|(it, number)| {
                 let key = CardKey { note: it.key, number };
                 let progress = if it.is_new { progress(key) } else { Progress::default() };

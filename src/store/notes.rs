@@ -21,7 +21,7 @@ const REVISE_NOTE: &str = "
 pub struct NoteKey(pub(super) i64);
 
 /// Its text is borrowed on the way in and owned on the way out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Note<Text = String> {
     pub id: Text,
     /// Whether the file names the id.
@@ -62,6 +62,7 @@ impl Note {
 }
 
 /// A note as the files have it now.
+#[derive(Clone, Copy)]
 pub struct Revision<'a> {
     pub key: NoteKey,
     pub is_new: bool,
@@ -119,10 +120,10 @@ impl Writer<'_> {
     }
 
     /// Adds notes, or revises all but their ids. Their cards are left to [`Self::put_cards`].
-    pub fn put_notes<'a>(&self, notes: impl Iterator<Item = Revision<'a>>) -> Result<()> {
+    pub fn put_notes<'a>(&self, notes: impl Iterator<Item = Revision<'a>> + Clone) -> Result<()> {
         let sql = "INSERT OR FAIL INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         for (notes, if_stored) in stored_and_new(notes, REVISE_NOTE) {
-            let rows = notes.iter().map(|it| note_columns(it.key.0, &it.note));
+            let rows = notes.map(|it| note_columns(it.key.0, &it.note));
             self.insert(&format!("{sql} {if_stored}"), rows)?;
         }
         Ok(())
@@ -165,11 +166,11 @@ pub(super) fn gaps(keys: &[NoteKey]) -> impl Iterator<Item = (i64, i64)> {
 /// With FAIL and no such clause, SQLite keeps no journal to undo each batch, which would copy a
 /// page for every row. The transaction still undoes all.
 pub(super) fn stored_and_new<'a>(
-    notes: impl Iterator<Item = Revision<'a>>,
+    notes: impl Iterator<Item = Revision<'a>> + Clone,
     if_stored: &'static str,
-) -> [(Vec<Revision<'a>>, &'static str); 2] {
-    let (new, stored) = notes.partition(|note| note.is_new);
-    [(stored, if_stored), (new, "")]
+) -> [(impl Iterator<Item = Revision<'a>>, &'static str); 2] {
+    [(false, if_stored), (true, "")]
+        .map(|(is_new, clause)| (notes.clone().filter(move |note| note.is_new == is_new), clause))
 }
 
 fn whole(number: impl Into<i64>) -> ValueRef<'static> {

@@ -120,8 +120,12 @@ impl<'a> Decks<'a> {
 
 /// The decks' names in chapter order, and a fault for each file that is not among them.
 pub(super) fn list(files: &Files) -> Result<(Vec<Numbered>, Vec<Fault>)> {
-    let (names, mut faults) = numbered::list(files, deck::FOLDER)?;
-    faults.extend(numbered::nested(files, deck::FOLDER)?);
+    let (listed, nested) = rayon::join(
+        || numbered::list(files, deck::FOLDER),
+        || numbered::nested(files, deck::FOLDER),
+    );
+    let (names, mut faults) = listed?;
+    faults.extend(nested?);
     Ok((names, faults))
 }
 

@@ -53,18 +53,21 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
         Kind::Tsv => Format::Tsv,
     };
     let files = &collection.course.files;
-    let shelf = progress::during("Reading the decks", || Shelf::read(files))?;
-    let decks = progress::during("Reading the decks", || shelf.parse(files));
-    warn_of_chosen(&decks, &selection);
     let media_folder = (kind == Kind::Tsv).then(|| path.with_extension("media"));
+    let mut faults = Vec::new();
     let export = progress::during("Exporting", || -> Result<_> {
+        let shelf = Shelf::read(files)?;
+        let decks = shelf.parse(files);
+        faults = faults_of_chosen(&decks, &selection);
         let export = export::personal(&collection, &decks, &selection, format, now)?;
         media_folder.as_ref().map_or(Ok(()), |folder| write_media(&export, folder))?;
         text_file::replace(&path, &export.bytes)?;
+        // The process is about to end, and freeing large decks takes a while.
+        std::mem::forget(decks);
         Ok(export)
-    })?;
-    // The process is about to end, and freeing large decks takes a while.
-    std::mem::forget(decks);
+    });
+    faults.iter().for_each(output::warning);
+    let export = export?;
     let Export { notes, cards, reviews, ref media, .. } = export;
     if context.json {
         let (file, media) = (path.display().to_string(), media.len());
@@ -77,11 +80,11 @@ pub fn run(context: &Context, args: Args) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-fn warn_of_chosen(decks: &Decks, selection: &Selection) {
+fn faults_of_chosen(decks: &Decks, selection: &Selection) -> Vec<Fault> {
     let unchosen = decks.shelf.files.iter().filter(|file| !selection.contains(file.name.number));
     let unchosen: HashSet<_> = unchosen.map(|file| Some(&file.name.path)).collect();
     let faults = decks.faults.iter().filter(|fault| !unchosen.contains(&fault.file.as_ref()));
-    faults.for_each(output::warning);
+    faults.cloned().collect()
 }
 
 fn write_media(export: &Export, folder: &Path) -> Result<()> {

@@ -86,7 +86,7 @@ impl<'a> Part<'a> {
     }
 
     /// The notes that are not kept, each with its position in the chapter and its digest.
-    pub fn open(&self) -> impl ExactSizeIterator<Item = (&Note<'a>, i64, u64)> {
+    pub fn open(&self) -> impl ExactSizeIterator<Item = (&Note<'a>, i64, u64)> + Clone {
         let (open, spacing) = (self.open_range(), self.spacing());
         let (first, start) = (open.start, self.last_position_of_head() + spacing);
         open.map(move |at| {

@@ -94,7 +94,7 @@ impl<'a> Update<'a> {
     }
 
     /// The open notes that differ from the store's, each after what it has.
-    fn revisions(&self) -> impl Iterator<Item = (Option<&Note>, Revision<'_>)> {
+    fn revisions(&self) -> impl Iterator<Item = (Option<&Note>, Revision<'_>)> + Clone {
         let open = self.parts.iter().flat_map(|part| part.open().map(|it| (part.listed.name, it)));
         let all = open.zip(&self.matching.identities).zip(&self.keys);
         all.filter_map(|(((file, (seen, position, _)), identity), &key)| {
