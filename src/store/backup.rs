@@ -43,7 +43,6 @@ impl Store {
                 self.verify()?;
             }
         }
-        self.use_write_ahead_log()?;
         self.seal.renew_on_close();
         self.safe_with.set(Some(date));
         Ok(())

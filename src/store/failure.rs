@@ -28,7 +28,7 @@ pub fn damaged(cause: &str, store: &Path) -> Fault {
     Fault::new(
         format!("the progress file is damaged, and was left as it is: {cause}"),
         format!(
-            "move it away, with any -wal, -shm or -journal file of it; then copy the newest \
+            "move it away, with its -wal and -shm files if it has them; then copy the newest \
              backup in {} to its place, or start afresh without one",
             backup::folder(store).display()
         ),

@@ -10,7 +10,6 @@ pub mod cards;
 pub mod decks;
 mod exports;
 mod failure;
-mod journal;
 pub mod notes;
 mod open;
 mod parameters;

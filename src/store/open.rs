@@ -4,10 +4,11 @@ use std::{
     cell::{Cell, OnceCell},
     fs,
     path::{Path, PathBuf},
+    thread,
     time::Duration,
 };
 
-use rusqlite::{Connection, TransactionBehavior, config::DbConfig};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior, config::DbConfig};
 
 use super::{Store, backup, failure, seal::Seal};
 use crate::fault::{Fault, Result};
@@ -16,7 +17,7 @@ use crate::fault::{Fault, Result};
 const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql")];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"cour");
 /// Long enough to wait out another process's import of a large deck.
-pub(super) const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -109,6 +110,22 @@ impl Store {
             Ok(version @ 1..) if application == APPLICATION_ID => Ok(version),
             _ => Err(failure::damaged("it is another program's database", &self.path)),
         }
+    }
+
+    /// SQLite does not wait for this lock by itself. A store never leaves this mode: switching
+    /// back and forth while other processes come and go can corrupt its indexes.
+    fn use_write_ahead_log(&self) -> Result<()> {
+        const PAUSE: Duration = Duration::from_millis(5);
+        let switch = || self.connection().pragma_update(None, "journal_mode", "WAL");
+        for _ in 0..PATIENCE.as_millis() / PAUSE.as_millis() {
+            match switch() {
+                Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+                    thread::sleep(PAUSE);
+                }
+                done => return self.checked(done),
+            }
+        }
+        self.checked(switch())
     }
 
     /// Closing would otherwise fold a log that someone left behind into the file.

@@ -61,7 +61,7 @@ impl Collection {
     ) -> Result<usize> {
         let listing = Listing::in_memory(&self.course.files, old, new);
         let scheduler = &self.scheduler;
-        self.store.write_much(now, |store| {
+        self.store.write(now, |store| {
             let update = Update::plan(store, &listing)?;
             let (ids, logs) = (store.all_ids()?, logs(store)?);
             let (sender, batches) = mpsc::channel();

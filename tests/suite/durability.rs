@@ -100,22 +100,10 @@ fn imports_and_reviewers_share_a_store() {
         scope.spawn(|| (0..15).for_each(|_| drop(learner.ids())));
         (0..15).for_each(|_| drop(learner.answer(&id, "again")));
     });
-    let held_open = Connection::open(learner.sandbox.path(STORE)).unwrap();
-    held_open.pragma_query(None, "user_version", |_| Ok(())).unwrap();
-    import(15);
-    assert_eq!((learner.ids().len(), reviews(&learner)), (216, 16));
-}
-
-#[test]
-fn the_next_writer_brings_back_the_log_that_a_killed_import_left_off() {
-    let (learner, id) = learner_with_a_review();
-    let journal = |sql| -> String {
-        let store = Connection::open(learner.sandbox.path(STORE)).unwrap();
-        store.query_row(sql, [], |row| row.get(0)).unwrap()
-    };
-    assert_eq!(journal("PRAGMA journal_mode = DELETE"), "delete");
-    learner.answer(&id, "good");
-    assert_eq!(journal("PRAGMA journal_mode"), "wal");
+    assert_eq!((learner.ids().len(), reviews(&learner)), (215, 16));
+    let store = Connection::open(learner.sandbox.path(STORE)).unwrap();
+    let verdict = store.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0));
+    assert_eq!(verdict.unwrap(), "ok");
 }
 
 #[test]
