@@ -27,6 +27,5 @@ def block(size: int, seed: int = 1) -> str:
     return "".join(_instruction(chance) for _ in range(size))
 
 
-def loops(size: int) -> str:
-    """Blocks of 16 instructions."""
-    return "".join(f".L{n}:\n{block(15, n)}\tbnez a2, .L{n}\n" for n in range(size // 16))
+def loops(size: int, each: int = 16) -> str:
+    return "".join(f".L{n}:\n{block(each - 1, n)}\tbnez a2, .L{n}\n" for n in range(size // each))

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Request, file::Code};
+use super::{Request, code::Code};
 use crate::{
     experiment::Setting,
     fault::{Fault, Result},

@@ -1,13 +1,16 @@
-//! A file of code: reading it, picking blocks from it, and running a request on each.
+//! Runs a request on each of the blocks that it picks from a file.
 
-use std::sync::Arc;
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex, PoisonError},
+};
 
-use super::{Number, Report, Request, Subject, totals::Totals};
+use super::{Placed, Report, Request, Subject, Totals, code::Code};
 use crate::{
     experiment::{self, Setting},
-    fault::{Fault, Result},
+    fault::Result,
     lab::{
-        block::{Block, Isa},
+        block::Block,
         cores,
         isa::{self, Listing, emit::Scheduled},
         machine::Machine,
@@ -17,13 +20,8 @@ use crate::{
 /// The most blocks for which a report holds views.
 pub const MOST_VIEWED: usize = 8;
 
-pub struct Code {
-    /// Its file, unless it was written in the request.
-    pub file: Option<String>,
-    pub text: String,
-    pub isa: Isa,
-    pub listing: Listing,
-}
+/// A block's report, and the block as it was scheduled if the file is to be written again.
+type Done = (Box<Report>, Option<Box<Block>>);
 
 impl Request {
     pub fn run(&self, setting: &Setting<'_>) -> Result<experiment::Report> {
@@ -40,31 +38,20 @@ impl Request {
         let views = if picked.len() <= MOST_VIEWED { setting.views } else { &[] };
         let (names, lines) = (code.listing.block_names(), code.listing.first_lines());
         let blocks = self.take_blocks(&mut code, &picked);
-        let schedulers = self.schedulers().map_err(self.lines.place("schedulers"))?;
-        let run = |block| {
-            let subject = self.prepare(code.file.clone(), block, machine.clone())?;
-            let report =
-                Box::new(self.run_with(&schedulers, &subject, &Setting { views, ..*setting })?);
-            if self.emit {
-                return Ok((report, Some(Box::new(subject.block))));
-            }
-            cores::discard(subject.block.len(), subject);
-            Ok((report, None))
-        };
-        // Collected in order, so that the first fault is the one reported.
-        let results: Vec<Result<_>> = cores::each(blocks, run);
-        let mut results = results.into_iter().collect::<Result<Vec<_>>>()?;
-        let emitted = self.emit.then(|| emit(&code, &picked, &results, &machine)).transpose()?;
-        if results.len() == 1 {
-            return Ok(experiment::Report::Schedule(Box::new(Report {
-                emitted,
-                ..*results.remove(0).0
-            })));
+        let (mut done, totals) =
+            self.run_each(&code, blocks, &machine, &Setting { views, ..*setting })?;
+        let emitted = self.emit.then(|| emit(&code, &picked, &done, &machine)).transpose()?;
+        if done.len() == 1 {
+            let report = Report { kernel: code.file, emitted, ..*done.remove(0).0 };
+            return Ok(experiment::Report::Schedule(Box::new(report)));
         }
-        let reports = picked.iter().zip(results).map(|(&index, (report, _))| (index, report));
-        let totals = Totals::of(&code, &names, &lines, reports);
-        let views_left_out = views.len() < setting.views.len();
-        Ok(experiment::Report::Blocks(Totals { emitted, views_left_out, ..totals }))
+        let named = names.into_iter().enumerate().skip(picked.start);
+        let blocks = named.zip(done).map(|((block, name), (report, _))| {
+            let function = code.listing.places[block].function.clone();
+            Placed { block, name, function, line: lines[block], report }
+        });
+        let (blocks, views_left_out) = (blocks.collect(), views.len() < setting.views.len());
+        Ok(experiment::Report::Blocks(Totals { blocks, emitted, views_left_out, ..totals }))
     }
 
     /// The one block that the request is about.
@@ -74,113 +61,61 @@ impl Request {
         self.require_one(&picked, &code.listing, "kernel")?;
         self.afford(&picked, &code.listing, setting)?;
         let machine = self.machine(setting, isa::default_machine(code.isa))?;
-        self.prepare(code.file, code.listing.blocks.swap_remove(picked[0]), machine)
+        self.prepare(code.file, code.listing.blocks.swap_remove(picked.start), machine)
     }
 
-    fn afford(&self, picked: &[usize], listing: &Listing, setting: &Setting<'_>) -> Result<()> {
+    fn afford(
+        &self,
+        picked: &Range<usize>,
+        listing: &Listing,
+        setting: &Setting<'_>,
+    ) -> Result<()> {
         let schedulers = self.schedulers().map_err(self.lines.place("schedulers"))?;
-        let written: usize = picked.iter().map(|&index| listing.blocks[index].len()).sum();
+        let written: usize = listing.blocks[picked.clone()].iter().map(Block::len).sum();
         setting.afford(picked.len(), written.saturating_mul(self.unroll.unwrap_or(1)), &schedulers)
     }
 
-    fn read_code(&self, setting: &Setting<'_>) -> Result<Code> {
-        if self.kernel.is_some() == self.source.is_some() {
-            let help = "give either `kernel = \"kernels/FILE.ir\"` or `source = \"\"\"...\"\"\"`";
-            return Err(Fault::new("the request needs exactly one kernel", help).at_line(1));
-        }
-        self.read_either(("kernel", &self.kernel), ("source", &self.source), setting)
-    }
-
-    /// Code from a file or else from the request itself; each comes with its key.
-    pub(super) fn read_either(
-        &self,
-        (path_key, path): (&str, &Option<String>),
-        (source_key, source): (&str, &Option<String>),
-        setting: &Setting<'_>,
-    ) -> Result<Code> {
-        let (file, text) = match path {
-            Some(path) => {
-                let (file, text) = setting.read(path).map_err(self.lines.place(path_key))?;
-                (Some(file), text)
-            }
-            None => (None, source.clone().unwrap_or_default()),
-        };
-        let isa = self.isa.unwrap_or_else(|| isa::detect(file.as_deref().unwrap_or(""), &text));
-        let listing = isa::read(&text, isa).map_err(|fault| match &file {
-            Some(file) if isa::needs_compiling(file) => Fault::new(
-                "this is a compiler's input, and an experiment takes its output",
-                "make assembly of it first, as with `riscv64-linux-gnu-gcc -O2 -S FILE`",
-            )
-            .in_file(file),
-            Some(file) => fault.in_file(file),
-            None => self.lines.place(source_key)(fault),
-        })?;
-        Ok(Code { file, text, isa, listing })
-    }
-
-    fn pick(&self, listing: &Listing) -> Result<Vec<usize>> {
-        let within = match &self.function {
-            Some(name) => listing.function(name).map_err(self.lines.place("function"))?.blocks,
-            None => 0..listing.blocks.len(),
-        };
-        let wanted = match &self.block {
-            None => return Ok(within.collect()),
-            Some(Number::Plain(index)) => index.to_string(),
-            Some(Number::Text(name)) => name.clone(),
-        };
-        let names = listing.block_names();
-        let found =
-            within.clone().find(|&index| names[index] == wanted || wanted.parse() == Ok(index));
-        let unknown = || Fault::unknown("block", &wanted, names[within].iter().map(String::as_str));
-        Ok(vec![found.ok_or_else(unknown).map_err(self.lines.place("block"))?])
-    }
-
-    /// A key whose value would mean something else in each block.
-    fn key_for_one_block(&self) -> Option<&'static str> {
-        let keys = [
-            ("order", self.order.is_some()),
-            ("orders", !self.orders.is_empty()),
-            ("adjacent", self.adjacent.is_some()),
-            ("output", self.output.is_some()),
-            ("unroll", self.unroll.is_some()),
-            ("input", !self.input.is_empty()),
-            ("restrict", !self.restrict.is_empty()),
-        ];
-        keys.into_iter().find_map(|(key, is_set)| is_set.then_some(key))
-    }
-
-    fn require_one(&self, picked: &[usize], listing: &Listing, key: &str) -> Result<()> {
-        if picked.len() == 1 {
-            return Ok(());
-        }
-        let largest = picked.iter().max_by_key(|&&index| listing.blocks[index].len());
-        let name = &listing.block_names()[largest.copied().unwrap_or(0)];
-        Err(self.lines.place(key)(Fault::new(
-            format!("`{key}` is about one block, and there are {}", picked.len()),
-            format!("pick one, such as the largest: `--block {name}`, or `block = \"{name}\"`"),
-        )))
-    }
-
     /// Unless the file is to be written again, each block is freed as soon as it is done.
-    fn take_blocks(&self, code: &mut Code, picked: &[usize]) -> Vec<Block> {
+    fn take_blocks(&self, code: &mut Code, picked: &Range<usize>) -> Vec<Block> {
         if self.emit {
-            return picked.iter().map(|&index| code.listing.blocks[index].clone()).collect();
+            return code.listing.blocks[picked.clone()].to_vec();
         }
         code.text = String::new();
         let mut blocks = code.listing.take_blocks();
-        blocks.truncate(picked[picked.len() - 1] + 1);
-        blocks.drain(..picked[0]);
+        blocks.truncate(picked.end);
+        blocks.drain(..picked.start);
         blocks
+    }
+
+    fn run_each(
+        &self,
+        code: &Code,
+        blocks: Vec<Block>,
+        machine: &Arc<Machine>,
+        setting: &Setting<'_>,
+    ) -> Result<(Vec<Done>, Totals)> {
+        let schedulers = self.schedulers().map_err(self.lines.place("schedulers"))?;
+        // Each report is added while it is still in its core's cache.
+        let totals = Mutex::new(Totals::of_none(code, machine, self.alias));
+        let run = |block| {
+            let subject = self.prepare(code.file.clone(), block, machine.clone())?;
+            let mut report = Box::new(self.run_with(&schedulers, &subject, setting)?);
+            report.kernel = None;
+            totals.lock().unwrap_or_else(PoisonError::into_inner).add(&report);
+            if self.emit {
+                return Ok((report, Some(Box::new(subject.block))));
+            }
+            cores::discard(subject.block.len(), subject);
+            Ok((report, None))
+        };
+        // Collected in order, so that the first fault is the one reported.
+        let done = cores::each(blocks, run).into_iter().collect::<Result<_>>()?;
+        Ok((done, totals.into_inner().unwrap_or_else(PoisonError::into_inner)))
     }
 }
 
-fn emit(
-    code: &Code,
-    picked: &[usize],
-    results: &[(Box<Report>, Option<Box<Block>>)],
-    machine: &Machine,
-) -> Result<String> {
-    let schedules = picked.iter().zip(results).filter_map(|(&index, (report, block))| {
+fn emit(code: &Code, picked: &Range<usize>, done: &[Done], machine: &Machine) -> Result<String> {
+    let schedules = picked.clone().zip(done).filter_map(|(index, (report, block))| {
         let (block, (_, last)) = (block.as_ref()?, report.schedules.last()?);
         Some(Scheduled {
             index,

@@ -56,7 +56,7 @@ impl<'a> Judge<'a> {
             peak: pressure.iter().copied().max().unwrap_or(0),
             stalls: checked.stalls.iter().map(|stall| stall.cycles.len() as u32).sum(),
             broken: broken.map(|edge| explain::broken(block, edge)).collect(),
-            witness: checked.witness.as_ref().map(|witness| explain::witness(block, witness)),
+            witness: checked.witness.as_ref().map(|it| Box::new(explain::witness(block, it))),
             paths: self.paths(&order, &checked.timing.starts),
             waits,
             pressure: if shows(View::Pressure) { pressure } else { Vec::new() },

@@ -1,6 +1,7 @@
 //! The `schedule` kind: schedulers and given orders on one block, all judged by the one checker.
 
 mod against;
+mod code;
 pub(super) mod cost;
 mod detail;
 pub mod explain;
@@ -71,15 +72,18 @@ impl Request {
         );
         let names = schedulers.iter().map(|scheduler| scheduler.name.clone());
         let run = run.map_err(self.lines.place("schedulers"))?;
-        let mut schedules: IndexMap<_, _> = names.zip(run).chain(given).collect();
-        for schedule in schedules.values_mut() {
+        // A file may have very many blocks, so a report keeps no spare room.
+        let mut schedules = IndexMap::with_capacity(run.len() + given.len());
+        for (name, mut schedule) in names.zip(run).chain(given) {
             schedule.fits = self.registers.map(|limit| schedule.peak <= limit);
             schedule.cycles_per_iteration =
                 self.unroll.map(|n| f64::from(schedule.cycles) / n as f64);
+            schedules.insert(name, schedule);
         }
 
         let (wants_views, is_small) = (!setting.views.is_empty(), block.len() <= MOST_DETAILED);
-        let detail = (wants_views && is_small).then(|| detail::of(&runner, schedulers, &schedules));
+        let detail = (wants_views && is_small)
+            .then(|| Box::new(detail::of(&runner, schedulers, &schedules)));
         Ok(Report {
             kernel: subject.file.clone(),
             machine: machine.name.clone(),

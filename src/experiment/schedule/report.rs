@@ -44,7 +44,7 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sources: Option<Box<Sources>>,
     #[serde(flatten)]
-    pub detail: Option<Detail>,
+    pub detail: Option<Box<Detail>>,
     /// Views were asked for, and the block is too large for them.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub views_left_out: bool,
@@ -123,13 +123,13 @@ pub struct Schedule {
     /// The first few of the inverted edges.
     pub broken: Vec<Broken>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub witness: Option<Witness>,
+    pub witness: Option<Box<Witness>>,
     #[serde(flatten)]
     pub method: Option<Method>,
     #[serde(flatten)]
     pub bound: Option<Bound>,
     #[serde(flatten)]
-    pub gcc272: Option<Trace>,
+    pub gcc272: Option<Box<Trace>>,
     /// Whether `peak` is within the register limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fits: Option<bool>,

@@ -88,7 +88,7 @@ impl<'a> Runner<'a> {
             self.scheduled(scheduler, registers)?;
         let schedule = self.judge.judge(order, self.setting);
         if let Some(pass) = &pass {
-            let (method, gcc272) = (Some(ticks::method(pass)), Some(Trace::of(pass)));
+            let (method, gcc272) = (Some(ticks::method(pass)), Some(Box::new(Trace::of(pass))));
             return Ok(Schedule { method, gcc272, ..schedule });
         }
         let keys = scheduler.key_names();

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use serde::Serialize;
+use smol_str::SmolStr;
 
-use super::{Report, file::Code};
+use super::{Report, code::Code};
 use crate::lab::{
     block::Isa,
     check::Verdict,
     graph::{Alias, Rule},
+    machine::Machine,
 };
 
 /// Sums count each block once, however often it would run.
@@ -54,36 +56,34 @@ pub struct Placed {
     /// In the file, from 0.
     pub block: usize,
     pub name: String,
-    pub function: String,
+    pub function: SmolStr,
     /// Of its first instruction.
     pub line: u32,
     #[serde(flatten)]
     pub report: Box<Report>,
 }
 
+impl Total {
+    const NONE: Self = Self {
+        cycles: 0,
+        illegal: 0,
+        verdict: Verdict::Correct,
+        peak: 0,
+        reordered: 0,
+        proved: None,
+        lower_bound: None,
+    };
+}
+
 impl Totals {
-    /// `names` and `lines` are those of all the file's blocks.
-    pub(super) fn of(
-        code: &Code,
-        names: &[String],
-        lines: &[u32],
-        reports: impl Iterator<Item = (usize, Box<Report>)>,
-    ) -> Self {
-        let mut totals =
-            Self { kernel: code.file.clone(), isa: code.isa, forced: true, ..Self::default() };
-        let blocks = reports.map(|(block, mut report)| {
-            report.kernel = None;
-            totals.add(&report);
-            let (name, function) =
-                (names[block].clone(), code.listing.places[block].function.to_string());
-            Placed { block, name, function, line: lines[block], report }
-        });
-        Self { blocks: blocks.collect(), ..totals }
+    /// Before any block is added.
+    pub(super) fn of_none(code: &Code, machine: &Machine, alias: Alias) -> Self {
+        let (kernel, machine) = (code.file.clone(), machine.name.clone());
+        Self { kernel, isa: code.isa, machine, alias, forced: true, ..Self::default() }
     }
 
-    fn add(&mut self, report: &Report) {
-        self.machine.clone_from(&report.machine);
-        self.alias = report.alias;
+    /// Blocks may come in any order. All have the same schedules.
+    pub(super) fn add(&mut self, report: &Report) {
         self.instructions += report.instructions;
         self.edges += report.edges;
         self.critical_path += u64::from(report.critical_path);
@@ -92,16 +92,10 @@ impl Totals {
             .rules
             .iter()
             .for_each(|(&rule, count)| *self.rules.entry(rule).or_default() += count);
-        for (name, schedule) in &report.schedules {
-            let total = self.schedules.entry(name.clone()).or_insert(Total {
-                cycles: 0,
-                illegal: 0,
-                verdict: Verdict::Correct,
-                peak: 0,
-                reordered: 0,
-                proved: None,
-                lower_bound: None,
-            });
+        if self.schedules.is_empty() {
+            self.schedules.extend(report.schedules.keys().map(|name| (name.clone(), Total::NONE)));
+        }
+        for (total, schedule) in self.schedules.values_mut().zip(report.schedules.values()) {
             total.cycles += u64::from(schedule.cycles);
             total.illegal += schedule.illegal;
             total.peak = total.peak.max(schedule.peak);

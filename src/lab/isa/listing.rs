@@ -1,6 +1,8 @@
 //! A file as blocks, with what it takes to write the file again.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{collections::BTreeMap, ops::Range};
+
+use smol_str::SmolStr;
 
 use crate::lab::block::{Block, Reg};
 
@@ -21,8 +23,8 @@ pub struct Listing {
 #[derive(Clone, Debug, Default)]
 pub struct Place {
     /// Empty before the first label.
-    pub function: Arc<str>,
-    pub label: Option<String>,
+    pub function: SmolStr,
+    pub label: Option<SmolStr>,
     pub ending: Ending,
     /// Under `.set noreorder` the assembler adds no `nop`, and the processor does not wait.
     pub has_no_interlocks: bool,

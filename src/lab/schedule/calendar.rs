@@ -30,9 +30,9 @@ impl Calendar {
         }
     }
 
-    /// The next cycle in which something is due, if anything is.
-    pub fn next_after(&self, cycle: u32) -> u32 {
-        let mut ahead = cycle + 1..=cycle + MOST_CYCLES;
-        ahead.find(|&at| self.firsts[at as usize % RING] != END).unwrap_or(cycle + 1)
+    /// The first cycle from this one on in which something is due.
+    pub fn first_due(&self, cycle: u32) -> u32 {
+        let mut ahead = cycle..=cycle + MOST_CYCLES;
+        ahead.find(|&at| self.firsts[at as usize % RING] != END).unwrap_or(cycle)
     }
 }

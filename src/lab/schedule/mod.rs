@@ -123,6 +123,9 @@ fn cycle_by_cycle(problem: &Problem, picker: &mut Picker<'_>, backward: bool) ->
     let mut cycle = 0;
     while order.len() < problem.tasks.len() {
         let earlier = order.len();
+        if picker.is_empty() {
+            cycle = calendar.first_due(cycle);
+        }
         calendar.take(cycle, |node| picker.offer(node));
         while !reservations.is_full(cycle)
             && let Some(node) = picker.pick(|task| reservations.has_unit(task, cycle))
@@ -135,7 +138,7 @@ fn cycle_by_cycle(problem: &Problem, picker: &mut Picker<'_>, backward: bool) ->
         }
         // One cycle's instructions are written as in the source.
         order[earlier..].sort_unstable_by_key(|&node| if backward { !node } else { node });
-        cycle = if picker.is_empty() { calendar.next_after(cycle) } else { cycle + 1 };
+        cycle += 1;
     }
     if backward {
         order.reverse();

@@ -92,7 +92,7 @@ fn totals(report: &Totals) -> Part {
 
 fn blocks(report: &Totals) -> Part {
     let mut listed: Vec<&Placed> = report.blocks.iter().collect();
-    listed.sort_by_key(|block| Reverse(block.report.instructions));
+    listed.sort_by_cached_key(|block| Reverse(block.report.instructions));
     listed.truncate(MOST_LISTED);
     listed.sort_by_key(|block| block.block);
     let rows = listed.into_iter().map(|Placed { name, function, line, report, .. }| {

@@ -53,7 +53,7 @@ fn instruction(checker: &Checker, index: usize, instruction: &Instruction, task:
     });
     json!({
         "index": index,
-        "text": *instruction.text,
+        "text": instruction.text,
         "op": instruction.opcode,
         "defs": Vec::from_iter(instruction.defs.iter().copied().map(name)),
         "uses": Vec::from_iter(instruction.reads().map(name)),

@@ -28,8 +28,9 @@ pub fn figure(report: &Report) -> Figure {
     }
     parts.extend(paths(report));
     parts.extend(all_findings(report));
-    parts
-        .extend(report.schedules.values().filter_map(|it| it.gcc272.as_ref()).map(gcc272::summary));
+    parts.extend(
+        report.schedules.values().filter_map(|it| it.gcc272.as_deref()).map(gcc272::summary),
+    );
     let mut sections = vec![Section::new(None, "", parts)];
     sections.extend(report.sources.as_deref().map(gcc272::sources));
     if let Some(detail) = &report.detail {
