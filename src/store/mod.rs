@@ -80,6 +80,29 @@ impl Store {
         self.transaction(TransactionBehavior::Immediate, || work(&Writer(self)))
     }
 
+    /// As [`Self::write`], for a great deal of work. Once that is durable, `next` runs while the
+    /// log is folded into the file.
+    pub fn write_then<T>(
+        &self,
+        now: Time,
+        work: impl FnOnce(&Writer) -> Result<T>,
+        next: impl FnOnce() -> Result<()> + Send,
+    ) -> Result<T> {
+        const USUAL_PAGES: u32 = 1000;
+        let fold_at = |pages| {
+            self.checked(self.connection().pragma_update(None, "wal_autocheckpoint", pages))
+        };
+        let written = fold_at(0).and_then(|()| self.write(now, work));
+        let done = fold_at(USUAL_PAGES).and(written)?;
+        let mut outcome = Ok(());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| outcome = next());
+            // What is not folded in now stays in the log, which is as safe.
+            let _ = self.row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()));
+        });
+        outcome.map(|()| done)
+    }
+
     /// Runs several reads on one state of the store.
     pub fn snapshot<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         if self.connection().is_autocommit() {

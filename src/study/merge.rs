@@ -51,47 +51,53 @@ const BATCH: usize = 2048;
 
 impl Collection {
     /// Takes in the decks, adds the reviews that the log lacks and counts them, and rebuilds their
-    /// cards' states: all or nothing. The caller then writes the `new` decks, and says so with
-    /// [`Self::note_written`]. Another thread asks for the `histories` while this one stores notes.
+    /// cards' states: all or nothing. Only then does `write_new` put the `new` decks in their files.
     pub fn merge(
         &self,
         (old, new): (&[DeckFile], &[DeckFile]),
         histories: impl FnOnce() -> Result<Vec<History>> + Send,
+        write_new: impl FnOnce() -> Result<()> + Send,
         now: Time,
     ) -> Result<usize> {
         let listing = Listing::in_memory(&self.course.files, old, new);
-        let scheduler = &self.scheduler;
-        self.store.write(now, |store| {
-            let update = Update::plan(store, &listing)?;
-            let (ids, logs) = (store.all_ids()?, logs(store)?);
-            let (sender, batches) = mpsc::channel();
-            let mut changes = Vec::new();
-            thread::scope(|scope| {
-                let worker = scope.spawn(|| {
-                    let stored = ids.iter().map(|(key, id)| (id.as_str(), *key));
-                    let keys = stored.chain(update.ids()).collect();
-                    histories().map(|them| work_out(them, &keys, &logs, scheduler, sender))
-                });
-                update.write_notes(store)?;
-                for batch in batches {
-                    store.put_reviews(batch.iter().flat_map(Change::reviews))?;
-                    changes.extend(batch);
-                }
-                write_cards(store, &update, &changes)?;
-                worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
-            })?;
-            let added = changes.iter().map(|change| change.added).sum();
-            // Another core frees these during the commit.
-            rayon::spawn(move || drop((changes, ids, logs)));
-            Ok(added)
-        })
+        let take_in = |store: &Writer| take_in(store, &listing, histories, &self.scheduler);
+        let added = self.store.write_then(now, take_in, write_new)?;
+        // From now on, a note that is missing from one of these decks was taken out of it.
+        let written = new.iter().map(|deck| (deck.name.path.as_str(), None));
+        self.store.write(now, |store| store.vouch_for_decks(written))?;
+        Ok(added)
     }
+}
 
-    /// From now on, a note that is missing from one of these decks was taken out of it.
-    pub fn note_written(&self, decks: &[DeckFile], now: Time) -> Result<()> {
-        let decks = decks.iter().map(|deck| (deck.name.path.as_str(), None));
-        self.store.write(now, |store| store.vouch_for_decks(decks))
-    }
+/// Another thread works out the `histories` while this one stores the notes.
+fn take_in(
+    store: &Writer,
+    listing: &Listing,
+    histories: impl FnOnce() -> Result<Vec<History>> + Send,
+    scheduler: &Scheduler,
+) -> Result<usize> {
+    let update = Update::plan(store, listing)?;
+    let (sender, batches) = mpsc::channel();
+    let (ids, logs, mut changes) = (store.all_ids()?, logs(store)?, Vec::new());
+    thread::scope(|scope| {
+        let worker = scope.spawn(|| {
+            let histories = histories()?;
+            let stored = ids.iter().map(|(key, id)| (id.as_str(), *key));
+            work_out(histories, &stored.chain(update.ids()).collect(), &logs, scheduler, sender);
+            Ok(())
+        });
+        update.write_notes(store)?;
+        for batch in batches {
+            store.put_reviews(batch.iter().flat_map(Change::reviews))?;
+            changes.extend(batch);
+        }
+        write_cards(store, &update, &changes)?;
+        worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
+    })?;
+    let added = changes.iter().map(|change| change.added).sum();
+    // Another core frees these during the commit.
+    rayon::spawn(move || drop((changes, ids, logs)));
+    Ok(added)
 }
 
 fn logs(store: &Store) -> Result<Logs> {

@@ -5,6 +5,7 @@ use std::fs;
 use course::{
     anki::export,
     content::{Course, files::Files, numbered::Selection},
+    fault::Fault,
     flash::time::Time,
     store::Access,
     study::{Collection, decks::Shelf},
@@ -137,7 +138,9 @@ fn an_import_that_was_cut_short_finishes_though_another_deck_has_its_name() {
     let course = Course::open(Files::in_folder(&sandbox.path("")).unwrap()).unwrap();
     let collection = Collection::open(course, &sandbox.path(".data"), Access::Write).unwrap();
     let unwritten = Shelf::read(&collection.course.files).unwrap().files;
-    collection.merge((&[], &unwritten), || Ok(Vec::new()), Time(0)).unwrap();
+    let cut_short = || Err(Fault::new("killed", ""));
+    let merged = collection.merge((&[], &unwritten), || Ok(Vec::new()), cut_short, Time(0));
+    assert_eq!(merged.unwrap_err().message, "killed");
     sandbox.write(imported["files"][0].as_str().unwrap(), "Q: Another deck?\nA: Indeed.\n");
     let report = sandbox.json("flash import own.apkg");
     assert_eq!([&report["cards"], &report["remarks"]], [&json!(2), &json!([])]);

@@ -128,10 +128,9 @@ impl<'a> Source<'a> {
             let log = log.map_err(|fault| fault.in_file(path.display()))?;
             Ok(history::of_cards(rows, &log, claims, calendar, &mut report.remarks))
         };
-        let reviews = collection.merge((&shelf.files, &decks), histories, now)?;
         let texts: Vec<_> = decks.iter().map(|deck| (&deck.name.path, &deck.text)).collect();
-        additions.create(&texts)?;
-        collection.note_written(&decks, now)?;
+        let write_decks = || additions.create(&texts);
+        let reviews = collection.merge((&shelf.files, &decks), histories, write_decks, now)?;
         additions.keep();
         let files = decks.into_iter().map(|deck| deck.name.path).collect();
         Ok(Report { files, reviews, media, ..report })

@@ -53,7 +53,7 @@ impl Log {
     pub fn read(self) -> fault::Result<Vec<ReviewRow>> {
         let sql = "SELECT id, cid, ease, ivl, factor, time, type FROM revlog";
         let mut reviews = self.0.rows(sql, [], review).map_err(damaged)?;
-        reviews.sort_unstable_by_key(|review| (review.card, review.time));
+        reviews.sort_by_key(|review| (review.card, review.time));
         Ok(reviews)
     }
 }

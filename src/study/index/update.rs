@@ -34,6 +34,14 @@ pub struct Update<'a> {
     keys: Vec<NoteKey>,
 }
 
+/// What the store keeps of a deck that was parsed.
+struct Record<'a> {
+    part: &'a Part<'a>,
+    reading: Reading,
+    faults: Vec<Fault>,
+    outline: Outline,
+}
+
 impl<'a> Update<'a> {
     pub fn plan(store: &Writer, listing: &'a Listing) -> Result<Self> {
         let (readings, mut outlines) = (store.readings()?, store.outlines()?);
@@ -64,7 +72,7 @@ impl<'a> Update<'a> {
         self.matching.identities.iter().map(|it| it.id.as_str()).zip(self.keys.iter().copied())
     }
 
-    /// Writes all but the cards of the notes that changed.
+    /// The first half of the update.
     pub fn write_notes(&self, store: &Writer) -> Result<()> {
         let Matching { stored, identities, .. } = &self.matching;
         let mut is_seen = vec![false; stored.len()];
@@ -79,18 +87,22 @@ impl<'a> Update<'a> {
         for (old, revision) in self.revisions() {
             old.map_or(Ok(()), |old| self.make_way(store, old, &revision))?;
         }
-        store.put_notes(self.revisions().map(|(_, revision)| revision))?;
-        store.recount_topics(self.gains())?;
-        self.write_decks(store)
+        store.put_notes(self.revisions().map(|(_, revision)| revision))
     }
 
-    /// A card that the store lacks starts with what `progress` gives, if its note is new too.
+    /// The second half. The cards of a new note start with what `progress` gives.
     pub fn write_cards(
         &self,
         store: &Writer,
         progress: impl FnMut(CardKey) -> Progress,
     ) -> Result<()> {
-        store.put_cards(self.revisions().map(|(_, revision)| revision), progress)
+        let (mut gains, mut records) = (FxHashMap::default(), Ok(Vec::new()));
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| (gains, records) = (self.gains(), self.records()));
+            store.put_cards(self.revisions().map(|(_, revision)| revision), progress)
+        })?;
+        store.recount_topics(gains)?;
+        self.write_decks(store, records?)
     }
 
     /// The open notes that differ from the store's, each after what it has.
@@ -150,10 +162,19 @@ impl<'a> Update<'a> {
         gains
     }
 
-    fn write_decks(&self, store: &Writer) -> Result<()> {
+    fn write_decks(&self, store: &Writer, records: Vec<Record>) -> Result<()> {
         self.gone.iter().try_for_each(|path| store.remove_deck(path))?;
         let vouched = self.parts.iter().zip(&self.states).filter(|it| *it.1 == State::Vouched);
         store.vouch_for_decks(vouched.map(|(it, _)| (&*it.listed.name.path, it.listed.stamp)))?;
+        for Record { part, reading, faults, outline } in records {
+            store.put_deck(&part.listed.name.path, &reading, &faults, &outline)?;
+            store.shift_lines(part.tail().iter().map(Entry::key), part.shift())?;
+        }
+        Ok(())
+    }
+
+    fn records(&self) -> Result<Vec<Record<'_>>> {
+        let mut records = Vec::new();
         let parsed = (self.parts.iter())
             .flat_map(|part| part.notes().iter().map(|note| (part.listed.name, note)));
         let (mut sharing, mut doubled) = (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
@@ -167,10 +188,9 @@ impl<'a> Update<'a> {
             let mut faults: Vec<Fault> = decks::faults(listed.name, deck, listed.files).collect();
             faults.extend(doubled.remove(path).unwrap_or_default());
             let reading = reading(part, sharing.contains(path))?;
-            store.put_deck(path, &reading, &faults, &self.outline(at))?;
-            store.shift_lines(part.tail().iter().map(Entry::key), part.shift())?;
+            records.push(Record { part, reading, faults, outline: self.outline(at) });
         }
-        Ok(())
+        Ok(records)
     }
 
     fn outline(&self, at: usize) -> Outline {
