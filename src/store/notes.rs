@@ -27,8 +27,8 @@ pub struct Note<Text = String> {
     /// Whether the file names the id.
     pub stamped: bool,
     pub present: bool,
-    /// Empty if it is not in the files, and was not taken out of a deck that went on without it.
     pub path: Text,
+    /// 0 if it is not in the files, and was not taken out of a deck that went on without it.
     pub line: u32,
     pub chapter: u32,
     /// Within the chapter.
@@ -143,7 +143,7 @@ impl Writer<'_> {
     /// Marks a note as gone from the files. Nothing of it is lost. It is `taken_out` if its deck
     /// goes on without it.
     pub fn retire_note(&self, key: NoteKey, taken_out: bool) -> Result<()> {
-        let sql = "UPDATE notes SET present = 0, path = iif(?, path, '') WHERE key = ?";
+        let sql = "UPDATE notes SET present = 0, line = iif(?, line, 0) WHERE key = ?";
         self.execute(sql, (taken_out, key.0))?;
         self.retire_cards(key)
     }

@@ -133,6 +133,20 @@ fn a_card_moves_to_another_file_by_way_of_none() {
 }
 
 #[test]
+fn twins_whose_decks_leave_and_return_keep_their_own_histories() {
+    let (card, other) = ("Q: a\nA: 1\n", "cards/02-other.md");
+    let learner = Learner::with(card);
+    learner.sandbox.write(other, card);
+    learner.answer(&learner.ids()[0], "easy");
+    [DECK, other].iter().for_each(|deck| fs::remove_file(learner.sandbox.path(deck)).unwrap());
+    assert_eq!(learner.ids().len(), 0);
+    learner.sandbox.write(other, card);
+    assert_eq!(learner.column("list", "reviews"), ["0"]);
+    learner.sandbox.write(DECK, card);
+    assert_eq!(learner.column("list", "reviews"), ["1", "0"]);
+}
+
+#[test]
 fn a_deck_moved_into_a_folder_is_reported() {
     let learner = Learner::with("Q: a\nA: 1\n");
     learner.sandbox.write("cards/spanish/verbs.md", "Q: b\nA: 2\n");

@@ -72,6 +72,6 @@ impl<'a> Known<'a> {
     /// Whether the author has taken this note out of a deck that is still there.
     pub fn was_removed(&self, id: &str, Collection { store, .. }: &Collection) -> Result<bool> {
         let note = store.note_key(id)?.map(|key| store.note(key)).transpose()?.flatten();
-        Ok(note.is_some_and(|note| !note.path.is_empty() && self.chapters.contains(&note.chapter)))
+        Ok(note.is_some_and(|note| note.line > 0 && self.chapters.contains(&note.chapter)))
     }
 }
