@@ -11,9 +11,34 @@ use crate::{
 const NO_ANSWERS: [&str; 9] =
     [".exe", ".pdb", ".o", ".class", ".pyc", ".pdf", ".docx", ".png", ".zip"];
 
+/// The name of a file or an exercise, without what differs only in the typing: letter case, the
+/// form of accents, and `_` or a space for `-`.
+pub struct Name(String);
+
+impl Name {
+    pub fn of(name: &str) -> Self {
+        Self(name.trim().to_lowercase().replace(['_', ' '], "-").nfc().collect())
+    }
+
+    /// Whether it is `EXERCISE.*` or `EXERCISE`, perhaps with the ` (1)` that a second download adds.
+    pub fn answers(&self, exercise: &Self) -> bool {
+        let rest = self.0.strip_prefix(&exercise.0).map(without_copy_number);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+
+    /// Whether a person might take this file for the answer.
+    pub fn resembles(&self, exercise: &Self) -> bool {
+        let stem = self.0.split('.').next().unwrap_or("");
+        self.0.contains(&exercise.0) || nearest(stem, &[&exercise.0]).is_some()
+    }
+}
+
 /// The one answer among `names`, if there is any.
 pub fn pick<'a>(names: &'a [String], exercise: &str) -> Result<Option<&'a String>> {
-    let mut found = candidates(names, String::as_str, exercise);
+    let files = names.iter().filter(|name| !is_litter(name)).map(|name| (name, Name::of(name)));
+    let files: Vec<_> = files.collect();
+    let found = candidates(&files, |file| &file.1, &Name::of(exercise));
+    let mut found: Vec<&String> = found.into_iter().map(|file| file.0).collect();
     found.sort();
     match found[..] {
         [first, second, ..] => Err(ambiguous(first, second)),
@@ -21,19 +46,15 @@ pub fn pick<'a>(names: &'a [String], exercise: &str) -> Result<Option<&'a String
     }
 }
 
-/// `NAME.*` or `NAME`, in any letter case, with `_` or a space for `-`, and with the ` (1)` that a
-/// second download adds.
-pub fn is_named(name: &str, exercise: &str) -> bool {
-    let name_key = key(name);
-    let rest = name_key.strip_prefix(&key(exercise)).map(without_copy_number);
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.')) && !is_litter(name)
-}
-
-pub fn candidates<'a, F>(files: &'a [F], name: impl Fn(&F) -> &str, exercise: &str) -> Vec<&'a F> {
-    let mut found: Vec<&F> = files.iter().filter(|file| is_named(name(file), exercise)).collect();
+pub fn candidates<'a, F>(
+    files: &'a [F],
+    name: impl Fn(&F) -> &Name,
+    exercise: &Name,
+) -> Vec<&'a F> {
+    let mut found: Vec<&F> = files.iter().filter(|file| name(file).answers(exercise)).collect();
     let is_unlikely = |file: &F| {
-        let name = key(name(file));
-        name == key(exercise) || NO_ANSWERS.iter().any(|ending| name.ends_with(ending))
+        let Name(name) = name(file);
+        *name == exercise.0 || NO_ANSWERS.iter().any(|ending| name.ends_with(ending))
     };
     if found.iter().any(|file| !is_unlikely(file)) {
         found.retain(|file| !is_unlikely(file));
@@ -41,21 +62,11 @@ pub fn candidates<'a, F>(files: &'a [F], name: impl Fn(&F) -> &str, exercise: &s
     found
 }
 
-/// Whether a person might take this file for the answer.
-pub fn resembles(name: &str, exercise: &str) -> bool {
-    let (name, wanted) = (key(name), key(exercise));
-    name.contains(&wanted) || nearest(name.split('.').next().unwrap_or(""), &[&wanted]).is_some()
-}
-
 pub fn ambiguous(first: &str, second: &str) -> Fault {
     Fault::new(
         format!("both `{first}` and `{second}` could be the answer"),
         "keep only one of them",
     )
-}
-
-fn key(name: &str) -> String {
-    name.trim().to_lowercase().replace(['_', ' '], "-").nfc().collect()
 }
 
 fn without_copy_number(rest: &str) -> &str {

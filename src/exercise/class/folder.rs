@@ -1,6 +1,7 @@
 //! What students handed in. No link is followed out of a student's folder.
 
 use std::{
+    cell::OnceCell,
     collections::VecDeque,
     fs, io,
     path::{Path, PathBuf},
@@ -8,7 +9,10 @@ use std::{
 
 use crate::{
     content::{files::is_litter, manifest},
-    exercise::{MOST_ANSWER_BYTES, submission},
+    exercise::{
+        MOST_ANSWER_BYTES,
+        submission::{self, Name},
+    },
     fault::{Fault, Result},
     text_file,
 };
@@ -28,10 +32,12 @@ pub struct Handed {
     root: PathBuf,
     /// The least deep come first.
     files: Vec<File>,
+    /// Those of them that answer no exercise.
+    spare: OnceCell<Vec<usize>>,
 }
 
 struct File {
-    name: String,
+    name: Name,
     /// Its path in the student's folder.
     shown: String,
     path: PathBuf,
@@ -86,7 +92,7 @@ impl Handed {
                 let (is_answers, shown) =
                     (name.eq_ignore_ascii_case("answers"), format!("{shown}{name}"));
                 if !kind.is_dir() {
-                    files.push(File { name, shown, path, depth });
+                    files.push(File { name: Name::of(&name), shown, path, depth });
                 } else if is_answers {
                     folders.push_front((path, shown + "/", depth));
                 } else if !is_course {
@@ -94,11 +100,11 @@ impl Handed {
                 }
             }
         }
-        Ok(Self { root, files })
+        Ok(Self { root, files, spare: OnceCell::new() })
     }
 
     /// The least deep answer to an exercise: its path in the folder, and the regular file that it is.
-    pub fn find(&self, exercise: &str) -> Result<Option<(&str, PathBuf)>> {
+    pub fn find(&self, exercise: &Name) -> Result<Option<(&str, PathBuf)>> {
         let found = submission::candidates(&self.files, |file| &file.name, exercise);
         let Some((first, others)) = found.split_first() else { return Ok(None) };
         let real = self.real(first)?;
@@ -111,16 +117,14 @@ impl Handed {
         Ok(Some((&first.shown, real)))
     }
 
-    /// A file that may be the answer under a wrong name, and answers none of the `others`.
-    pub fn misnamed<'a>(
-        &self,
-        exercise: &str,
-        others: impl Iterator<Item = &'a str> + Clone,
-    ) -> Option<&str> {
-        let mut near = self.files.iter().filter(|file| submission::resembles(&file.name, exercise));
-        let is_spare =
-            |file: &&File| !others.clone().any(|other| submission::is_named(&file.name, other));
-        near.find(is_spare).map(|file| &*file.shown)
+    /// A file that may be the answer under a wrong name, and answers none of `all` the exercises.
+    pub fn misnamed(&self, exercise: &Name, all: &[Name]) -> Option<&str> {
+        let spare = self.spare.get_or_init(|| {
+            let is_spare = |&at: &usize| !all.iter().any(|it| self.files[at].name.answers(it));
+            (0..self.files.len()).filter(is_spare).collect()
+        });
+        let mut spare = spare.iter().map(|&at| &self.files[at]);
+        spare.find(|file| file.name.resembles(exercise)).map(|file| &*file.shown)
     }
 
     fn real(&self, file: &File) -> Result<PathBuf> {

@@ -9,12 +9,14 @@ use std::{
     sync::OnceLock,
 };
 
-use folder::Handed;
 pub use folder::Student;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Grade, MOST_ANSWER_BYTES, Prepared, Variant, grade::Remark, once, program::Program};
+use super::{
+    Grade, MOST_ANSWER_BYTES, Prepared, Variant, grade::Remark, once, program::Program,
+    submission::Name,
+};
 use crate::{
     content::{
         exercise::{Exercise, Kind},
@@ -74,6 +76,8 @@ pub struct Class<'a> {
     program: Option<&'a Program>,
     /// Each is prepared once, when the first answer to it turns up.
     exercises: Vec<(&'a Exercise, OnceLock<Result<Prepared>>)>,
+    /// One for each exercise.
+    names: Vec<Name>,
 }
 
 impl<'a> Class<'a> {
@@ -82,6 +86,7 @@ impl<'a> Class<'a> {
             files,
             program,
             exercises: exercises.iter().map(|it| (it, OnceLock::new())).collect(),
+            names: exercises.iter().map(|it| Name::of(&it.name)).collect(),
         }
     }
 
@@ -97,12 +102,14 @@ impl<'a> Class<'a> {
 
     fn rows_of(&self, student: &'a Student) -> Result<Vec<Row<'a>>> {
         let handed = student.handed();
-        let row = |(exercise, shared): &(&'a Exercise, OnceLock<_>)| {
-            let found =
-                handed.as_ref().map_err(Clone::clone).and_then(|it| it.find(&exercise.name));
+        let row = |((exercise, shared), name): (&(&'a Exercise, OnceLock<_>), &Name)| {
+            let found = handed.as_ref().map_err(Clone::clone).and_then(|it| it.find(name));
             let (status, grade) = match &found {
                 Err(fault) => malformed(fault),
-                Ok(None) => (Status::Missing, self.missing(&exercise.name, handed.as_ref().ok())),
+                Ok(None) => {
+                    let near = handed.as_ref().ok().and_then(|it| it.misnamed(name, &self.names));
+                    (Status::Missing, missing(&exercise.name, near))
+                }
                 Ok(Some((_, path))) => self.judge(exercise, shared, student, path)?,
             };
             Ok(Row {
@@ -116,18 +123,7 @@ impl<'a> Class<'a> {
                 grade: Grade { report: None, ..grade },
             })
         };
-        self.exercises.iter().map(row).collect()
-    }
-
-    fn missing(&self, exercise: &str, handed: Option<&Handed>) -> Grade {
-        let others = self.exercises.iter().map(|(other, _)| &*other.name);
-        match handed.and_then(|handed| handed.misnamed(exercise, others)) {
-            Some(file) => {
-                Grade::fail(0.0, format!("There is no {exercise}.*, but there is `{file}`."))
-                    .with(MISNAMED, file)
-            }
-            None => Grade::fail(0.0, format!("There is no {exercise}.*.")),
-        }
+        self.exercises.iter().zip(&self.names).map(row).collect()
     }
 
     fn judge(
@@ -175,6 +171,14 @@ fn grade_text(prepared: &Prepared, answer: &str) -> Result<Grade> {
             message: format!("{}. {}", fault.message, note.trim_end_matches('.')),
             ..fault
         }),
+    }
+}
+
+fn missing(exercise: &str, misnamed: Option<&str>) -> Grade {
+    match misnamed {
+        Some(file) => Grade::fail(0.0, format!("There is no {exercise}.*, but there is `{file}`."))
+            .with(MISNAMED, file),
+        None => Grade::fail(0.0, format!("There is no {exercise}.*.")),
     }
 }
 
