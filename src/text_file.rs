@@ -40,13 +40,12 @@ pub fn read(path: &Path) -> Result<String> {
 
 /// UTF-8 text with `\n` line ends and no byte-order mark, which is what every parser here takes.
 pub fn decode(bytes: Vec<u8>) -> Result<String> {
-    // No text has a zero byte, and UTF-16 has one beside each Latin letter and each line's end.
-    if bytes.contains(&0) {
-        let zero = bytes.iter().take_while(|&&byte| byte != 0).count();
-        return Err(Fault::new(
-"this is not UTF-8 text: it is UTF-16, or no text at all",
-"save it as UTF-8; in PowerShell, write `| Out-File -Encoding utf8 FILE` in place of `> FILE`",
-).at_line(line_at(&bytes, zero)));
+    // UTF-16 has a zero beside each Latin letter. Further on one may be text: Clang's comments have them.
+    if bytes.iter().take(4).any(|&byte| byte == 0) {
+        let help = "save it as UTF-8; in PowerShell, write `| Out-File -Encoding utf8 FILE` in \
+                    place of `> FILE`";
+        let message = "this is not UTF-8 text: it is UTF-16, or no text at all";
+        return Err(Fault::new(message, help).at_line(1));
     }
     let mut text = String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];

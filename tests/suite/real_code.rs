@@ -106,6 +106,11 @@ fn the_instruction_that_is_one_too_many_is_refused_on_its_line() {
 }
 
 #[test]
+fn a_zero_byte_in_a_comment_is_text() {
+    assert_eq!(report("a.s", "nop\n.byte 0 # \0\n", "")["instructions"], 1);
+}
+
+#[test]
 fn the_text_tells_the_language() {
     let machine = |code| report("code.txt", code, "")["machine"].clone();
     assert_eq!(machine("# $5 each\nn = 4\nf: LW A0, n(a1)"), "unit");
