@@ -11,7 +11,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(figures: impl Iterator<Item = i32>, node: u32) -> Self {
-        let mut pairs = [0; Key::MOST / 2];
+        let mut pairs = [0; Key::MOST.div_ceil(2)];
         for (key, figure) in figures.enumerate() {
             let unsigned = u64::from(figure.abs_diff(i32::MIN));
             pairs[key / 2] |= unsigned << if key % 2 == 0 { 32 } else { 0 };
