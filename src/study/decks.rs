@@ -35,7 +35,7 @@ pub struct Decks<'a> {
     /// The shelf's, each deck's, missing images and doubled ids, all with their files.
     pub faults: Vec<Fault>,
     /// For each deck, how many notes come before it.
-    starts: Vec<usize>,
+    pub starts: Vec<usize>,
     first_chapters: OnceLock<FxHashMap<String, u32>>,
 }
 

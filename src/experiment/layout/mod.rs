@@ -34,7 +34,7 @@ impl Request {
         let nodes = function.names.len();
         let named =
             8 * (nodes + function.graph.edges.len()) + if trace { nodes * nodes } else { 0 };
-        let longest = function.names.iter().map(|name| name.0.len()).max().unwrap_or(0);
+        let longest = function.names.iter().map(|name| name.len()).max().unwrap_or(0);
         setting.work.charge(&[named, 24 + longest])?;
         let options = Options { drop: self.drop, rotate: self.rotate, trace };
         Ok(function.report(options, setting.views))

@@ -1,10 +1,9 @@
 //! What a layout experiment found. Nodes go by their names.
 
-use std::{borrow::Borrow, fmt, sync::Arc};
-
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
+use smol_str::SmolStr;
 
 use crate::{
     experiment::View,
@@ -15,26 +14,7 @@ pub type Cliques = Vec<Vec<Name>>;
 pub type ByName<T> = IndexMap<Name, T, FxBuildHasher>;
 
 /// A node's name, of which a report has a dozen copies.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Name(pub(super) Arc<str>);
-
-impl Borrow<str> for Name {
-    fn borrow(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl Serialize for Name {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.0)
-    }
-}
+pub type Name = SmolStr;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {

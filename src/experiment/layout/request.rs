@@ -75,7 +75,7 @@ impl Request {
 
 impl Function {
     pub fn new(names: impl IntoIterator<Item = String>, graph: FlowGraph) -> Self {
-        Self { names: names.into_iter().map(|name| Name(name.into())).collect(), graph }
+        Self { names: names.into_iter().map(Name::from).collect(), graph }
     }
 
     fn read(text: &str, written: Written) -> Result<Self> {

@@ -99,8 +99,7 @@ impl Request {
         let totals = Mutex::new(Totals::of_none(code, machine, self.alias));
         let run = |block| {
             let subject = self.prepare(code.file.clone(), block, machine.clone())?;
-            let mut report = Box::new(self.run_with(&schedulers, &subject, setting)?);
-            report.kernel = None;
+            let report = Box::new(self.run_with(&schedulers, &subject, setting)?);
             totals.lock().unwrap_or_else(PoisonError::into_inner).add(&report);
             if self.emit {
                 return Ok((report, Some(Box::new(subject.block))));

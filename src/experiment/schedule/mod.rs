@@ -48,9 +48,11 @@ pub const MOST_DETAILED: usize = 512;
 
 impl Request {
     pub fn run_on(&self, subject: &Subject, setting: &Setting<'_>) -> Result<Report> {
-        self.run_with(&self.schedulers().map_err(self.lines.place("schedulers"))?, subject, setting)
+        let schedulers = self.schedulers().map_err(self.lines.place("schedulers"))?;
+        Ok(Report { kernel: subject.file.clone(), ..self.run_with(&schedulers, subject, setting)? })
     }
 
+    /// The report names no file, since that of a file's many blocks names it once.
     fn run_with(
         &self,
         schedulers: &[Scheduler],
@@ -85,7 +87,7 @@ impl Request {
         let detail = (wants_views && is_small)
             .then(|| Box::new(detail::of(&runner, schedulers, &schedules)));
         Ok(Report {
-            kernel: subject.file.clone(),
+            kernel: None,
             machine: machine.name.clone(),
             alias: options.alias,
             renamed: self.rename,

@@ -11,7 +11,6 @@ use crate::lab::{
     problem::Problem,
     register_limit,
     schedule::{Algorithm, Key, Scheduled, Scheduler, Told},
-    timing,
 };
 
 /// Register limits that the trade against cycles is worked out for.
@@ -75,11 +74,8 @@ impl Runner<'_> {
     }
 
     fn if_legal(&self, order: &[u32]) -> Option<Trade> {
-        let checker = &self.judge.checker;
-        checker.graph.inverted_by(order).is_empty().then(|| Trade {
-            registers: self.judge.peak(order),
-            cycles: timing::time(&checker.problem, order).cycles,
-        })
+        let cycles = self.judge.checker.time_if_legal(order)?.cycles;
+        Some(Trade { registers: self.judge.peak(order), cycles })
     }
 
     /// A graph of which every order fits, or comes as near as any order that is known.

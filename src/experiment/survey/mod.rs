@@ -21,7 +21,7 @@ use crate::{
         machine::Machine,
         optimal::{self, MOST_SEARCHED},
         schedule::{Scheduler, Told, best_heuristic_starts},
-        timing::{self, Timing},
+        timing::Timing,
     },
 };
 
@@ -88,14 +88,11 @@ impl Request {
 
 /// An illegal order has only its verdict.
 fn time(checker: &Checker, order: &[u32], setting: &Setting<'_>) -> Result<Timing, Verdict> {
-    match checker.graph.inverted_by(order).is_empty() {
-        true => Ok(timing::time(&checker.problem, order)),
-        false => {
-            let checked = checker.check(order);
-            setting.work.note(&[cost::of_check(&checked)]);
-            Err(checked.verdict)
-        }
-    }
+    checker.time_if_legal(order).ok_or_else(|| {
+        let checked = checker.check(order);
+        setting.work.note(&[cost::of_check(&checked)]);
+        checked.verdict
+    })
 }
 
 /// The shortest length that is found, and a lower bound. A search goes on from `best`; a block that

@@ -90,6 +90,11 @@ impl<'a> Checker<'a> {
         self.graph.delay(edge, &self.problem.tasks, self.machine.anti_delay)
     }
 
+    /// For a caller that needs no checksums and no witness.
+    pub fn time_if_legal(&self, order: &[u32]) -> Option<Timing> {
+        self.graph.inverted_by(order).is_empty().then(|| timing::time(&self.problem, order))
+    }
+
     /// `order` is a permutation of the source indices.
     pub fn check(&self, order: &[u32]) -> Checked {
         let checksums = || {

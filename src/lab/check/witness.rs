@@ -41,17 +41,13 @@ pub fn find(
     broken: &[Edge],
 ) -> (Option<Witness>, usize) {
     let search = Search::new(block, problem);
-    (find_with(&search, block, order, broken), search.work.get())
+    (find_with(&search, order, broken), search.work.get())
 }
 
-fn find_with(
-    search: &Search<'_>,
-    block: &Block,
-    order: &[u32],
-    broken: &[Edge],
-) -> Option<Witness> {
-    if let Some(difference) = search.shows(order, &block.input) {
-        return Some(Witness { input: block.input.clone(), declared: true, difference });
+fn find_with(search: &Search<'_>, order: &[u32], broken: &[Edge]) -> Option<Witness> {
+    let declared = &search.block.input;
+    if let Some(difference) = search.shows(order, declared) {
+        return Some(Witness { input: declared.clone(), declared: true, difference });
     }
     let stride = broken.len().div_ceil(MOST_EDGES_TRIED);
     (0..ROUNDS).find_map(|round| {

@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use smallvec::smallvec;
 
-use super::{Census, Wanted, census, r3000::GHOST};
-use crate::lab::block::{Block, Class, Instruction, Op, Operand, Reg};
+use super::{Census, Wanted, census};
+use crate::lab::{
+    block::{Block, Class, Instruction, Op, Operand, Reg},
+    isa::GHOST,
+};
 
 /// However many ghosts share the limit, each is tried on this many orders.
 const LEAST_ORDERS: u32 = 100;
@@ -71,12 +74,9 @@ fn places(block: &Block) -> Vec<(u32, Reg)> {
 
 fn ghost(register: Reg) -> Instruction {
     Instruction {
-        op: Op::Mov,
-        opcode: GHOST,
-        class: Class::Default,
         defs: [register].into_iter().collect(),
         operands: smallvec![Operand::Reg(register)],
         text: GHOST.into(),
-        line: 0,
+        ..Instruction::bare(GHOST, Op::Mov, Class::Default)
     }
 }

@@ -1,6 +1,9 @@
 //! What GCC 2.7.2 knows about the R3000.
 
-use crate::lab::block::{Class, Instruction, Op};
+use crate::lab::{
+    block::{Class, Instruction, Op},
+    isa::GHOST,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -13,7 +16,6 @@ pub enum Kind {
     Ghost,
 }
 
-pub const GHOST: &str = "ghost";
 pub const UNITS: usize = 2;
 const MEMORY: usize = 0;
 const MULDIV: usize = 1;

@@ -134,11 +134,9 @@ impl Graph {
     pub fn extend(&mut self, more: impl IntoIterator<Item = Edge>) {
         self.edges.extend(more);
         // The edges into a junction stand just before those into the first node after it.
-        let first_after = |node: u32| {
-            let junction = (node as usize).checked_sub(self.order.len());
-            junction.map_or(node, |junction| self.junctions[junction])
-        };
-        self.edges.sort_by_key(|edge| (first_after(edge.to), Reverse(edge.to), edge.from));
+        let mut edges = std::mem::take(&mut self.edges);
+        edges.sort_by_key(|edge| (self.instruction_at(edge.to), Reverse(edge.to), edge.from));
+        self.edges = edges;
         self.edges.dedup_by(|later, kept| {
             let same = (later.from, later.to) == (kept.from, kept.to);
             if same {
@@ -167,10 +165,7 @@ impl Graph {
     /// A junction has the latency of the nodes after it.
     #[inline]
     pub(super) fn delay(&self, edge: &Edge, tasks: &[Task], anti_delay: u32) -> u32 {
-        let latency = |node: u32| match tasks.get(node as usize) {
-            Some(task) => task.latency,
-            None => tasks[self.junctions[node as usize - tasks.len()] as usize].latency,
-        };
+        let latency = |node| tasks[self.instruction_at(node) as usize].latency;
         edge.rules.delay(latency(edge.from), latency(edge.to), anti_delay)
     }
 
@@ -205,6 +200,11 @@ impl Graph {
             })
             .filter(|edge| place(edge.from) > place(edge.to))
             .collect()
+    }
+
+    /// The node itself or, for a junction, the first of those after it.
+    fn instruction_at(&self, node: u32) -> u32 {
+        self.junction(node).map_or(node, |junction| self.junctions[junction])
     }
 
     fn junction(&self, node: u32) -> Option<usize> {

@@ -75,7 +75,7 @@ impl Site<'_> {
 
     /// What other decks decide about this one's package: its notes' ids, and who owns each GUID.
     pub(super) fn told_by_other_decks(&self, index: usize) -> impl Hash {
-        let (first, notes) = (self.first_notes[index], &self.decks.decks[index].notes);
+        let (first, notes) = (self.decks.starts[index], &self.decks.decks[index].notes);
         let guids = notes.iter().filter_map(|note| note.label.guid.as_deref());
         let owners: Vec<_> = guids.map(|guid| self.decks.first_chapter_with(guid)).collect();
         (&self.note_ids()[first..first + notes.len()], owners)

@@ -27,8 +27,6 @@ pub struct Site<'a> {
     pub(super) decks: Decks<'a>,
     /// Only packages need them.
     note_ids: OnceLock<Vec<String>>,
-    /// For each deck, the notes in those before it.
-    first_notes: Vec<usize>,
     outline: Outline,
     /// HTML for the end of every page's `<head>`.
     head: &'a str,
@@ -44,10 +42,7 @@ pub enum File {
 impl<'a> Site<'a> {
     pub fn new(book: &'a Book, head: &'a str) -> Result<Self> {
         let decks = book.shelf.parse(&book.course.files);
-        let counts = decks.decks.iter().map(|deck| deck.notes.len());
-        let first_notes = counts.scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count)));
         Ok(Self {
-            first_notes: first_notes.collect(),
             outline: Outline::of(book, &decks)?,
             note_ids: OnceLock::new(),
             book,

@@ -179,8 +179,10 @@ fn reply(posed: &Posed, line: Option<&str>) -> Result<Reply> {
         Err(fault) => {
             Reply::Unreadable(format!("It prints `{}`: {}.", excerpt(line), fault.message))
         }
-        Ok(order) if !checker.graph.inverted_by(&order).is_empty() => Reply::Illegal(order),
-        Ok(order) => Reply::Legal { cycles: timing::time(&checker.problem, &order).cycles },
+        Ok(order) => match checker.time_if_legal(&order) {
+            Some(timing) => Reply::Legal { cycles: timing.cycles },
+            None => Reply::Illegal(order),
+        },
     })
 }
 
